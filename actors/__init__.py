@@ -1,0 +1,1 @@
+"""The shard runner and the pools that it calls, in process and on Ray."""

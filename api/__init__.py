@@ -1,0 +1,1 @@
+"""Rewrite large corpora to a CEFR reading level, with every rewrite checked."""

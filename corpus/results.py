@@ -1,0 +1,119 @@
+"""A row as `simplify` stores it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ..rules.levels import Level
+from ..rules.outcomes import Reason, Status
+from .records import Record
+
+_PART = pa.struct(
+    [
+        ("start", pa.int64()),
+        ("end", pa.int64()),
+        ("output_start", pa.int64()),
+        ("output_end", pa.int64()),
+        ("status", pa.string()),
+        ("level", pa.string()),
+        ("reason", pa.string()),
+    ]
+)
+
+SCHEMA = pa.schema(
+    [
+        ("source_file", pa.string()),
+        ("source_row", pa.int64()),
+        ("id", pa.string()),
+        ("original", pa.string()),
+        ("simplified", pa.string()),
+        ("target_cefr", pa.string()),
+        ("source_cefr", pa.string()),
+        ("output_cefr", pa.string()),
+        ("status", pa.string()),
+        ("reason", pa.string()),
+        ("meaning", pa.float64()),
+        ("hard_words", pa.list_(pa.string())),
+        ("parts", pa.list_(_PART)),
+        ("on_target_share", pa.float64()),
+        ("rounds", pa.int64()),
+        ("prompt_tokens", pa.int64()),
+        ("completion_tokens", pa.int64()),
+        ("extra", pa.string()),
+    ]
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One item of a text that was cut up, with its character offsets in `original` and `simplified`."""
+
+    start: int
+    end: int
+    output_start: int
+    output_end: int
+    status: Status
+    level: Level | None
+    reason: Reason | None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one text at one target."""
+
+    status: Status
+    reason: Reason | None = None
+    simplified: str | None = None
+    source_level: Level | None = None
+    output_level: Level | None = None
+    meaning: float | None = None
+    hard_words: tuple[str, ...] = ()
+    parts: tuple[Part, ...] | None = None
+    on_target_share: float = 0.0
+    rounds: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    record: Record
+    target: Level | None
+    outcome: Outcome
+
+
+def results_table(results: Iterable[Result]) -> pa.Table:
+    return pa.Table.from_pylist([_row(result) for result in results], SCHEMA)
+
+
+def _row(result: Result) -> dict[str, object]:
+    record, outcome = result.record, result.outcome
+    return {
+        "source_file": record.source_file,
+        "source_row": record.source_row,
+        "id": record.id,
+        "original": record.text,
+        "simplified": outcome.simplified,
+        "target_cefr": _name(result.target),
+        "source_cefr": _name(outcome.source_level),
+        "output_cefr": _name(outcome.output_level),
+        "status": outcome.status,
+        "reason": outcome.reason,
+        "meaning": outcome.meaning,
+        "hard_words": outcome.hard_words,
+        "parts": outcome.parts and [_part(part) for part in outcome.parts],
+        "on_target_share": outcome.on_target_share,
+        "rounds": outcome.rounds,
+        "prompt_tokens": outcome.prompt_tokens,
+        "completion_tokens": outcome.completion_tokens,
+        "extra": record.extra,
+    }
+
+
+def _part(part: Part) -> dict[str, object]:
+    return {field.name: getattr(part, field.name) for field in _PART} | {"level": _name(part.level)}
+
+
+def _name(level: Level | None) -> str | None:
+    return None if level is None else level.name

@@ -1,0 +1,1 @@
+"""Ways to simplify one item, and the verdict that they share."""

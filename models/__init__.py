@@ -1,0 +1,1 @@
+"""Model weights in use: engines, CEFR classifiers, meaning scorers and analysers."""

@@ -1,0 +1,1 @@
+"""Pure text logic. Nothing here loads model weights."""
