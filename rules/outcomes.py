@@ -34,6 +34,7 @@ class Reason(StrEnum):
     NUMBER_CHANGED = "number_changed"
     NAME_CHANGED = "name_changed"
     NEGATION_CHANGED = "negation_changed"
+    TERM_LOST = "term_lost"
     CONTENT_DROPPED = "content_dropped"
     CONTENT_ADDED = "content_added"
     MEANING_CHANGED = "meaning_changed"

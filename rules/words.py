@@ -1,0 +1,116 @@
+"""The CEFR level of words, and the words of a text that lie above a level."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from .levels import Level
+from .lexicon import CACHED_WORDS, FUNCTION_WORDS, fold, lemmas, listed_levels, zipf
+from .tokens import Sentence, Token
+
+# The lowest Zipf frequency at which a word that no list grades counts as each level.
+_FREQUENCY_LEVELS = ((5.6, Level.A1), (4.8, Level.A2), (4.0, Level.B1), (3.4, Level.B2), (2.8, Level.C1))
+# A listed level may be this many levels harder than the word's frequency suggests.
+_MOST_ABOVE_FREQUENCY = 1
+_NOT_VOCABULARY = frozenset({"NUM", "PUNCT", "SYM", "X", "PROPN"})
+_AMERICAN_SPELLINGS = (
+    ("our", "or"),
+    ("is", "iz"),
+    ("ys", "yz"),
+    ("tre", "ter"),
+    ("ence", "ense"),
+    ("ll", "l"),
+)
+
+
+class WordList:
+    """Grades tokens by a look-up from a lower-case word to its level, or to None if it is not listed.
+
+    A word is as easy as its easiest sense, since no tagger tells senses apart. Words that are not listed
+    are graded by their frequency.
+    """
+
+    def __init__(self, look_up: Callable[[str], Level | None]) -> None:
+        self._look_up = look_up
+        self._level = lru_cache(CACHED_WORDS)(self._grade)
+
+    def level(self, token: Token) -> Level:
+        if token.is_name or token.upos in _NOT_VOCABULARY or not token.is_word:
+            return Level.A1
+        return self._level(token.text, token.lemma)
+
+    def word_level(self, word: str) -> Level:
+        """The level of a word out of context, in any inflection."""
+        return self._level(word, word)
+
+    def _grade(self, text: str, lemma: str) -> Level:
+        word = fold(text).rstrip(".")
+        if len(word) < 2 or "." in word or any(character.isdigit() for character in word):
+            return Level.A1
+        if "-" in word:
+            parts = max(self.word_level(part) for part in word.split("-"))
+            whole = self._look_up(word)
+            joined = self._look_up(word.replace("-", ""))
+            return min(level for level in (parts, whole, joined) if level is not None)
+        forms = {word, fold(lemma), *lemmas(word).values()}
+        forms.update(*[_respellings(form) for form in forms])
+        listed = [level for form in forms if (level := self._look_up(form)) is not None]
+        return min(listed or [frequency_level(form) for form in forms])
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    words: int
+    graded: tuple[tuple[str, Level], ...]
+    """Every use of a word above A1, as written and in text order."""
+
+    def above(self, level: Level) -> tuple[str, ...]:
+        distinct: dict[str, str] = {}
+        for word, word_level in self.graded:
+            if word_level > level:
+                distinct.setdefault(word.lower(), word)
+        return tuple(distinct.values())
+
+    def share_above(self, level: Level) -> float:
+        """The share of running words, so a word used twice counts twice."""
+        return sum(word_level > level for _, word_level in self.graded) / max(self.words, 1)
+
+
+def grade(sentences: Iterable[Sentence], word_list: WordList) -> Vocabulary:
+    levels = [
+        (token.text, word_list.level(token))
+        for sentence in sentences
+        for token in sentence.tokens
+        if token.is_word
+    ]
+    return Vocabulary(len(levels), tuple(pair for pair in levels if pair[1] > Level.A1))
+
+
+@cache
+def default_word_list() -> WordList:
+    """cefrpy's levels, which come from CEFR-J, corrected by wordfreq's frequencies."""
+    return WordList(_default_level)
+
+
+def frequency_level(word: str) -> Level:
+    frequency = zipf(word)
+    return next((level for floor, level in _FREQUENCY_LEVELS if frequency >= floor), Level.C2)
+
+
+def _default_level(word: str) -> Level | None:
+    levels = listed_levels(word)
+    if not levels:
+        return None
+    listed, by_frequency = Level(round(min(levels.values())) - 1), frequency_level(word)
+    # cefrpy files a word that it could not place under C2, however common.
+    if listed == Level.C2 or (word in FUNCTION_WORDS and listed > Level.B2):
+        return by_frequency
+    return Level(min(listed, by_frequency + _MOST_ABOVE_FREQUENCY))
+
+
+def _respellings(word: str) -> Iterator[str]:
+    """The American form of a British spelling. Short words are left: "four" is not "for"."""
+    for british, american in _AMERICAN_SPELLINGS:
+        at = word.rfind(british, 3)
+        if at > 0 and len(word) > 5:
+            yield word[:at] + american + word[at + len(british) :]
