@@ -1,0 +1,191 @@
+"""Sentence embeddings of texts of any length, each computed once per process."""
+
+import hashlib
+import itertools
+import json
+import math
+import tempfile
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from .hub import cache_folder, loading, locate
+
+Vectors = NDArray[np.float32]
+
+# 25 MB of MiniLM vectors: many times the sources and drafts that one pool has in flight.
+CACHED_TEXTS = 16_384
+# A window is tokenised again on its own, where its first word may take more tokens than it did in place.
+WINDOW_MARGIN = 8
+
+
+class Backend(Protocol):
+    tokenizer: Tokenizer
+    max_tokens: int
+
+    def encode(self, texts: list[str]) -> Vectors:
+        """One vector for each text. Every text fits in `max_tokens`."""
+
+
+class Encoder:
+    def __init__(self, backend: Backend, revision: str, capacity: int = CACHED_TEXTS) -> None:
+        self.revision = revision
+        self._backend = backend
+        self._capacity = capacity
+        self._cache: OrderedDict[bytes, Vectors] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector for each of one or more texts."""
+        keys = [hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts]
+        with self._lock:
+            new = {key: text for key, text in zip(keys, texts, strict=True) if key not in self._cache}
+            if new:
+                self._cache.update(zip(new, self._embed_whole(list(new.values())), strict=True))
+            for key in keys:
+                self._cache.move_to_end(key)
+            vectors = np.stack([self._cache[key] for key in keys])
+            while len(self._cache) > self._capacity:
+                self._cache.popitem(last=False)
+        return vectors
+
+    def _embed_whole(self, texts: list[str]) -> list[Vectors]:
+        windows = [self._windows(text) for text in texts]
+        vectors = _unit(self._backend.encode([window for cut in windows for window in cut]))
+        ends = np.cumsum([len(cut) for cut in windows])
+        return [_unit(rows.mean(axis=0)) for rows in np.split(vectors, ends[:-1])]
+
+    def _windows(self, text: str) -> list[str]:
+        """The text in as few pieces as fit the model, of equal size so that their plain mean is fair."""
+        tokenizer = self._backend.tokenizer
+        room = self._backend.max_tokens - tokenizer.num_special_tokens_to_add(False)
+        offsets = tokenizer.encode(text, add_special_tokens=False).offsets
+        if len(offsets) <= room:
+            return [text]
+        count = math.ceil(len(offsets) / max(room - WINDOW_MARGIN, 1))
+        cuts = [offsets[len(offsets) * index // count][0] for index in range(1, count)]
+        return [text[start:end] for start, end in itertools.pairwise([0, *cuts, len(text)])]
+
+
+class Int8Bert:
+    """A mean-pooled BERT on CTranslate2, which needs no torch once the model has been converted."""
+
+    # Padding costs more than small batches do on a CPU.
+    BATCH_TOKENS = 512
+
+    def __init__(self, folder: Path) -> None:
+        import ctranslate2
+
+        self.tokenizer = _untruncated(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        self.max_tokens: int = _read(folder / "sentence_bert_config.json")["max_seq_length"]
+        self._model = ctranslate2.Encoder(str(_converted(folder)), compute_type="int8")
+
+    @staticmethod
+    def can_run(folder: Path) -> bool:
+        modules = [module["type"].rpartition(".")[2] for module in _read(folder / "modules.json")]
+        pooling = _read(folder / "1_Pooling" / "config.json")
+        modes = [key for key, chosen in pooling.items() if key.startswith("pooling_mode") and chosen]
+        wrapper = _read(folder / "sentence_bert_config.json")
+        return (
+            modules in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
+            and modes == ["pooling_mode_mean_tokens"]
+            and _read(folder / "config.json").get("architectures") == ["BertModel"]
+            and bool(wrapper.get("max_seq_length"))
+            and not wrapper.get("do_lower_case")
+            and not _read(folder / "config_sentence_transformers.json").get("default_prompt_name")
+            and (folder / "tokenizer.json").is_file()
+        )
+
+    def encode(self, texts: list[str]) -> Vectors:
+        tokens = [self.tokenizer.encode(text).ids for text in texts]
+        pooled = {}
+        for batch in self._batches(tokens):
+            states = np.asarray(self._model.forward_batch([tokens[i] for i in batch]).last_hidden_state)
+            for index, state in zip(batch, states, strict=True):
+                pooled[index] = state[: len(tokens[index])].mean(axis=0)
+        return np.stack([pooled[index] for index in range(len(texts))])
+
+    def _batches(self, tokens: list[list[int]]) -> Iterator[list[int]]:
+        """Only texts of one length share a batch: padding changes the rounding, which int8 amplifies."""
+        order = sorted(range(len(tokens)), key=lambda index: len(tokens[index]))
+        for length, group in itertools.groupby(order, key=lambda index: len(tokens[index])):
+            indices, size = list(group), max(self.BATCH_TOKENS // length, 1)
+            for start in range(0, len(indices), size):
+                yield indices[start : start + size]
+
+
+class SentenceTransformerBackend:
+    """Any sentence-transformers model on any device. The library batches by length."""
+
+    def __init__(self, folder: Path, device: str) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self._model = SentenceTransformer(str(folder), device=device)
+        tokenizer = getattr(self._model.tokenizer, "backend_tokenizer", self._model.tokenizer)
+        self.tokenizer = _untruncated(Tokenizer.from_str(tokenizer.to_str()))
+        self.max_tokens = int(min(self._model.max_seq_length or math.inf, 2**31))
+
+    def encode(self, texts: list[str]) -> Vectors:
+        return np.asarray(self._model.encode(texts, show_progress_bar=False), dtype=np.float32)
+
+
+_loaded: dict[tuple[str, str], Encoder] = {}
+_loading = threading.Lock()
+
+
+def load_encoder(name: str, device: str, flag: str) -> Encoder:
+    """The process's one copy of this model. `flag` is the setting to blame if it cannot be loaded."""
+    with _loading:
+        if (name, device) not in _loaded:
+            files = locate(name, flag)
+            with loading(name, flag):
+                backend = _backend(files.folder, device)
+            _loaded[name, device] = Encoder(backend, files.revision)
+        return _loaded[name, device]
+
+
+def _backend(folder: Path, device: str) -> Backend:
+    if device == "cpu" and Int8Bert.can_run(folder):
+        return Int8Bert(folder)
+    return SentenceTransformerBackend(folder, device)
+
+
+def _converted(folder: Path) -> Path:
+    """The model in CTranslate2's format. One process converts it, and a rename publishes it whole."""
+    stamps = [
+        (str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.*"))
+    ]
+    target = cache_folder() / "encoders" / hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
+    if target.is_dir():
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.is_dir():
+            from ctranslate2.converters import TransformersConverter
+
+            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+                TransformersConverter(str(folder)).convert(f"{scratch}/model", quantization="int8")
+                Path(scratch, "model").rename(target)
+    return target
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def _untruncated(tokenizer: Tokenizer) -> Tokenizer:
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return unit
