@@ -23,6 +23,7 @@ class Reason(StrEnum):
     BAD_MAX_ROUNDS = "bad_max_rounds"
     NOT_ENGLISH = "not_english"
     TOO_LONG = "too_long"
+    NO_PROSE = "no_prose"
 
     # The reply is not a sound rewrite.
     EMPTY_REPLY = "empty_reply"
