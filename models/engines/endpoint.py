@@ -142,9 +142,8 @@ class EndpointEngine:
             raise Outage(f"{url} says that the account is out of credit. Add some.") from None
         if status < 500 and status not in (408, 409, 425, 429):
             model = getattr(self, "model", "a list of models")
-            raise UsageError(
-                f"{url} refused a request for {model} ({self._describe(error)}). Check --model and --endpoint."
-            ) from None
+            refusal = f"{url} refused a request for {model} ({self._describe(error)})"
+            raise UsageError(f"{refusal}. Check --model and --endpoint.") from None
 
     def _describe(self, error: openai.APIStatusError) -> str:
         body: Any = error.body

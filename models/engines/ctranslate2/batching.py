@@ -7,11 +7,11 @@ a step. So a larger batch shares each step's cost more widely, but wastes more o
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# In units of one prompt token read in the first pass.
-_STEP_COST = 15.0
+# In units of one prompt token read in the first pass, as measured on SmolLM2-360M with AVX2.
+_STEP_COST = 11.0
 """A step, whatever the batch: every weight is read."""
-_FED_TOKEN_COST = 3.0
-"""What a prompt token costs extra when it is fed in a step of its own."""
+_CONTEXT_COST = 1 / 110
+"""What a prompt token that is fed in a step of its own costs extra, for each token before it."""
 
 _LOOKAHEAD = 256
 """The oldest requests considered, which bounds the time spent choosing."""
@@ -54,7 +54,8 @@ def _cheapest_split(jobs: list[Job], largest: int, room: int) -> list[list[Job]]
             limit = max(limit, length + job.max_tokens)
             if size > 1 and size * (len(job.prefix) + limit) > room:
                 break
-            cost = _STEP_COST * (reach - length) + _FED_TOKEN_COST * (total - size * length)
+            fed = total - size * length
+            cost = _STEP_COST * (reach - length) + _CONTEXT_COST * (len(job.prefix) + length) * fed
             options.append((best[start][0] + cost, start))
         best.append(min(options))
     batches, end = [], len(jobs)

@@ -10,6 +10,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, NoReturn, Self
 
+_TUNING = {
+    # Idle threads sleep: spinning beside the scorers slows everything several times over.
+    "OMP_WAIT_POLICY": "passive",
+    # Every step copies the keys and values into a larger buffer. Unless buffers are reused, and new ones
+    # come in huge pages, page faults take two thirds of the time.
+    "CT2_CPU_ALLOCATOR_CACHE_MB": "512",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
+
 
 class Child:
     """The parent's end."""
@@ -25,8 +34,7 @@ class Child:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=errors,
-            # Idle threads sleep: spinning beside the scorers slows everything several times over.
-            env=os.environ | {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"},
+            env={**_TUNING, **os.environ, "OMP_NUM_THREADS": str(threads)},
             limit=2**24,
             process_group=0,  # Ctrl-C is for the parent, which then closes its children
         )

@@ -93,6 +93,9 @@ class Decoder:
             return job.number not in self._wanted
 
         first = batch[0]
+        if first.temperature > 0:
+            # The library has one seed, not one for each sequence.
+            ctranslate2.set_random_seed(hash(tuple(job.seed for job in batch)) % (2**32 - 1))
         self._generator.generate_batch(
             [[self._words[token] for token in job.tokens] for job in batch],
             static_prompt=[self._words[token] for token in first.prefix] or None,
