@@ -1,0 +1,102 @@
+"""JSON Lines, and JSON files that hold one array of rows."""
+
+import json
+from collections.abc import Generator
+from contextlib import closing
+from itertools import chain, islice
+
+from ...rules.errors import UsageError
+from ...rules.outcomes import Reason
+from ..inputs import InputFile
+from ..settings import ReadSettings
+from .rows import Row, Rows, byte_fault, find_columns, require_columns
+from .streams import read_head, read_lines
+
+# An array is parsed whole, which takes several times its size in memory.
+MAX_ARRAY_CHARS = 100_000_000
+# JSON has no header, so this many rows may lack the text column before the file is refused.
+_ROWS_CHECKED = 1000
+# Python's encoder would overflow its stack near 1,000.
+_MAX_DEPTH = 100
+
+
+def open_json_lines(file: InputFile, settings: ReadSettings) -> Rows:
+    encoding = _encoding(file, settings)
+
+    def read() -> Generator[Row, None, None]:
+        with closing(read_lines(file, encoding)) as lines:
+            yield from (_parse(line.strip()) for line in lines if line.strip())
+
+    return _checked(file, Rows(read, encoding), settings)
+
+
+def open_json(file: InputFile, settings: ReadSettings) -> Rows:
+    """Files named .json hold JSON Lines as often as an array."""
+    encoding = _encoding(file, settings)
+    head = read_head(file).decode(encoding, "replace").lstrip("\ufeff \t\r\n")
+    if head.startswith("{") and head[1:].partition("\n")[0].strip():
+        return open_json_lines(file, settings)
+    items = _load_array(file, encoding)
+
+    def read() -> Generator[Row, None, None]:
+        yield from (_parse(json.dumps(item, ensure_ascii=False)) for item in items)
+
+    return _checked(file, Rows(read, encoding), settings)
+
+
+def _encoding(file: InputFile, settings: ReadSettings) -> str:
+    """JSON is Unicode by definition, and its first bytes say which form."""
+    return settings.encoding or json.detect_encoding(read_head(file))
+
+
+def _load_array(file: InputFile, encoding: str) -> list[object]:
+    kept, size = [], 0
+    with closing(read_lines(file, encoding, MAX_ARRAY_CHARS)) as lines:
+        for line in lines:
+            kept.append(line)
+            if (size := size + len(line)) > MAX_ARRAY_CHARS:
+                raise UsageError(
+                    f"{file.name} has over {MAX_ARRAY_CHARS:,} characters; save it as JSON Lines"
+                )
+    try:
+        value = json.loads("".join(kept).strip() or "[]", strict=False)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file.name} is not valid JSON: {error}") from None
+    return value if isinstance(value, list) else [value]
+
+
+def _parse(line: str) -> Row:
+    try:
+        value = json.loads(line, strict=False)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict) or (line.count("[") + line.count("{") > _MAX_DEPTH and _too_deep(value)):
+        return Row({}, byte_fault(line) or Reason.BROKEN_ROW, raw=line)
+    return Row(value, byte_fault(line))
+
+
+def _too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(_MAX_DEPTH):
+        nests = (item for item in level if isinstance(item, dict | list))
+        level = list(chain.from_iterable(item.values() if isinstance(item, dict) else item for item in nests))
+    return bool(level)
+
+
+def _checked(file: InputFile, rows: Rows, settings: ReadSettings) -> Rows:
+    names: dict[str, object] = {}
+    seen = False
+    with closing(rows.read()) as stream:
+        for row in islice(stream, _ROWS_CHECKED):
+            seen = True
+            names.update(dict.fromkeys(row.cells))
+            columns = find_columns(tuple(row.cells), settings.text_column, settings.id_column)
+            if columns.text and (columns.id or not settings.id_column):
+                return rows
+    if names:
+        require_columns(file.name, names, settings)
+    elif seen:
+        raise UsageError(
+            f'{file.name} has no JSON object to read as a row; write one a line, as {{"text": "..."}}'
+        )
+    return rows

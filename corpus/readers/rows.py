@@ -1,0 +1,182 @@
+"""A row as a format yields it, and how it becomes a record."""
+
+import base64
+import json
+import math
+import re
+from collections.abc import Callable, Generator, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, time
+from functools import lru_cache
+
+from ...rules.errors import UsageError
+from ...rules.levels import Level
+from ...rules.outcomes import Reason
+from ..records import Record
+from ..settings import ReadSettings, RowUnit
+
+# Six times the length of War and Peace. It bounds the memory that one row can take.
+MAX_ROW_CHARS = 20_000_000
+_MAX_ROUNDS_DIGITS = 6
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    cells: Mapping[str, object]
+    fault: Reason | None = None
+    raw: str | None = None
+    """What stands in for the text of a row that could not be split into cells."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """A file's rows, and what was decided in order to read them."""
+
+    read: Callable[[], Generator[Row, None, None]]
+    encoding: str | None = None
+    row_unit: RowUnit | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    text: str | None
+    id: str | None
+    target: str | None
+    max_rounds: str | None
+
+
+@lru_cache(maxsize=256)
+def find_columns(names: tuple[str, ...], text_column: str | None, id_column: str | None) -> Columns:
+    loosely = {_fold(name): name for name in reversed(names)}
+
+    def find(*wanted: str) -> str | None:
+        found = (name if name in names else loosely.get(_fold(name)) for name in wanted)
+        return next(filter(None, found), None)
+
+    return Columns(
+        find(text_column) if text_column else find("text", "original"),
+        find(id_column) if id_column else find("id", "text_id"),
+        find("target_cefr"),
+        find("max_rounds"),
+    )
+
+
+def require_columns(file: str, names: Iterable[str], settings: ReadSettings) -> None:
+    names = tuple(names)
+    columns = find_columns(names, settings.text_column, settings.id_column)
+    if columns.text is None:
+        wanted = repr(settings.text_column) if settings.text_column else "'text' or 'original'"
+        raise UsageError(f"{file} has no text column {wanted}; give --text-column one of: {_listed(names)}")
+    if settings.id_column and columns.id is None:
+        raise UsageError(
+            f"{file} has no column {settings.id_column!r}; give --id-column one of: {_listed(names)}"
+        )
+
+
+def too_long(file: str, advice: str = "split it") -> UsageError:
+    return UsageError(f"{file} has a row of more than {MAX_ROW_CHARS:,} characters; {advice}")
+
+
+def byte_fault(text: str) -> Reason | None:
+    """Decoding leaves a lone surrogate where a byte was invalid."""
+    return None if text.isascii() or not _SURROGATE.search(text) else Reason.INVALID_BYTES
+
+
+def to_record(row: Row, columns: Columns, file: str, position: int) -> Record:
+    def cell(name: str | None) -> object:
+        return None if name is None else row.cells[name]
+
+    text, text_fault = _text(cell(columns.text) if row.raw is None else row.raw)
+    target, target_fault = _target(cell(columns.target))
+    max_rounds, rounds_fault = _max_rounds(cell(columns.max_rounds))
+    # A target that is no level stays among the other columns, for the user to see.
+    used = (columns.text, columns.id, None if target_fault else columns.target)
+    extra = {name: value for name, value in row.cells.items() if name not in used}
+    row_id = cell(columns.id)
+    record = Record(
+        source_file=file,
+        source_row=position,
+        id=f"{file}:{position}" if _is_blank(row_id) else _storable(_as_text(row_id)),
+        text=text and _storable(text),
+        extra=_storable(_as_json(extra)) if extra else "{}",
+        target=target,
+        max_rounds=max_rounds,
+        unusable=row.fault or text_fault or target_fault or rounds_fault,
+    )
+    if max(len(record.text or ""), len(record.extra)) > MAX_ROW_CHARS:
+        raise too_long(file)
+    return record
+
+
+def _text(value: object) -> tuple[str | None, Reason | None]:
+    if isinstance(value, bytes):  # older writers store Parquet strings as binary
+        value = value.decode(errors="surrogateescape")
+    if isinstance(value, str):
+        return value, Reason.EMPTY_TEXT if _is_blank(value) else byte_fault(value)
+    return (None, Reason.EMPTY_TEXT) if _is_blank(value) else (_as_text(value), Reason.NOT_TEXT)
+
+
+def _target(value: object) -> tuple[Level | None, Reason | None]:
+    try:
+        return None if _is_blank(value) else Level.parse(_as_text(value)), None
+    except ValueError:
+        return None, Reason.BAD_TARGET
+
+
+def _max_rounds(value: object) -> tuple[int | None, Reason | None]:
+    if _is_blank(value):
+        return None, None
+    # A column of whole numbers with a gap in it is saved as 3.0 by pandas.
+    whole = re.fullmatch(rf"0*([1-9][0-9]{{0,{_MAX_ROUNDS_DIGITS - 1}}})(?:[.,]0+)?", _as_text(value).strip())
+    return (int(whole[1]), None) if whole else (None, Reason.BAD_MAX_ROUNDS)
+
+
+def _is_blank(value: object) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode() if value.isascii() else value
+    plain = _plain(value)
+    return plain if isinstance(plain, str) else _as_json(plain)
+
+
+def _as_json(value: object) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError):
+        return json.dumps(_plain(value), ensure_ascii=False)
+
+
+def _plain(value: object) -> object:
+    """The nearest value that JSON can hold."""
+    match value:
+        case float() if not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        case None | str() | int() | float():
+            return value
+        case dict():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case date() | time():
+            return value.isoformat()
+        case bytes():
+            return base64.b64encode(value).decode()
+    return str(value)
+
+
+def _storable(text: str) -> str:
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:30]) + (", ..." if len(names) > 30 else "")
