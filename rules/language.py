@@ -16,6 +16,8 @@ _RARE = 3.0
 _MARGIN = 3.0
 # Names are spelt alike in every language.
 _CAPITALISED_WEIGHT = 0.25
+# A first word this frequent in some language is taken for a word, not a name.
+_EVERYDAY = 5.0
 _WORDS_JUDGED = 400
 
 
@@ -27,9 +29,7 @@ def is_english(text: str) -> bool:
     latin_letters = sum(map(len, latin))
     if sum(map(len, words)) > 2 * latin_letters:
         return False
-    leads = [
-        _leads(word, 1 if at == 0 or word.islower() else _CAPITALISED_WEIGHT) for at, word in enumerate(latin)
-    ]
+    leads = [_leads(word, opens=at == 0) for at, word in enumerate(latin)]
     if any(sum(rival) > _MARGIN for rival in zip(*leads, strict=True)):
         return False
     plain = [word for word in latin if word.islower() and len(word) > 1]
@@ -37,8 +37,8 @@ def is_english(text: str) -> bool:
 
 
 @lru_cache(CACHED_WORDS)
-def _leads(word: str, weight: float) -> tuple[float, ...]:
+def _leads(word: str, opens: bool) -> tuple[float, ...]:
     """How much commoner the word is in each rival than in English."""
-    word = fold(word)
-    english = max(zipf(word), _RARE)
-    return tuple(weight * (max(zipf(word, rival), _RARE) - english) for rival in _RIVALS)
+    english, *rivals = (max(zipf(fold(word), language), _RARE) for language in ("en", *_RIVALS))
+    is_plain = word.islower() or (opens and max(english, *rivals) >= _EVERYDAY)
+    return tuple((rival - english) * (1 if is_plain else _CAPITALISED_WEIGHT) for rival in rivals)

@@ -110,7 +110,8 @@ def is_common_word(word: str) -> bool:
         return set(tags) != {"NNP"} or set(lemmas(word)) != {"NOUN"} or _takes_plural(word)
     if "NNP" in tags or "NNPS" in tags:
         return False
-    return _takes_plural(word) or (bool(tags) and word.endswith(("ly", "ing", "ed", "tion", "ness", "ous")))
+    is_derived = word.endswith(("ly", "ing", "ed", "tion", "ness", "ous", "ism", "ity"))
+    return _takes_plural(word) or (is_derived and (bool(tags) or len(word) > 9))
 
 
 def _takes_plural(word: str) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from ..outcomes import Fault, Reason
 from .content import find_content_change
 from .form import find_fragment, find_loop, find_other_language, find_talk
+from .modality import find_force_change
 from .names import find_name_fault, name_changes, names
 from .negation import find_negation_change
 from .numbers import find_number_fault, number_changes
+from .opposites import find_opposite
 from .passage import read
 from .quantities import quantities
 from .terms import find_lost_term, terms_in
@@ -41,6 +43,8 @@ def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), *, context: 
         or find_number_fault(old, new)
         or find_name_fault(old, new, read(context))
         or find_negation_change(old, new)
+        or find_opposite(old, new)
+        or find_force_change(old, new)
         or find_content_change(old, new)
     )
 

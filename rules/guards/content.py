@@ -1,91 +1,109 @@
 """Content dropped or invented.
 
 Shared words anchor the two texts to each other. Between anchors, a rewording loses some words and gains
-others; a stretch that only loses was dropped, and one that only gains was invented.
+others; a stretch that only loses was dropped, and a sentence that only gains was invented.
 """
 
-from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 from ..outcomes import Fault, Reason
+from .alignment import anchors
 from .passage import Passage, Word
 
-_PLACES_TRIED = 6
-DROP = [1.0, 0.5, 7.0]
-ADD = [1.5, 0.5, 5.0]
+# All set on the trial references, shared-task outputs and errors planted in both; counted in content words.
+# A short source can spare fewer than a paragraph, so the limits grow with its size.
+_LEAST_DROPPED, _DROPPED_SHARE, _ALWAYS_DROPPED = 1.5, 0.15, 5.0
+_ADDED_SHARE, _ADDED_DISCOUNT = 0.2, 2
+_SHORT_SOURCE = 25
+# Each shared word inside a stretch is a sign that it was reworded after all.
+_ANCHOR_TOLL = 0.5
+# Shares of the source's length: over the first, words may merely have moved; under the second, most are gone.
+_FULL_LENGTH, _LEAST_LENGTH = 0.9, 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """The content words between two anchors that the other text has nowhere."""
+    """What lies between two anchors."""
 
     lost: Sequence[Word]
     gained: Sequence[Word]
+    """Like `lost`, content words that the other text has nowhere."""
+    room: int
+    """The rewrite's words of any kind, in which the lost ones may have been reworded."""
 
 
 def find_content_change(source: Passage, rewrite: Passage) -> Fault | None:
-    found = gaps(source, rewrite)
+    gaps = _gaps(source, rewrite)
     size = sum(word.is_content for word in source.words)
-    excess, words = _worst_stretch([(gap.lost, len(gap.gained)) for gap in found], *DROP[:2])
-    if excess >= min(DROP[2], max(2, 0.35 * size)):
+    length = _length(rewrite.words) / max(_length(source.words), 1)
+    if words := _dropped(gaps, size, length):
         return Fault(Reason.CONTENT_DROPPED, _quote(source, words))
-    excess, words = _worst_stretch([(gap.gained, len(gap.lost)) for gap in found], *ADD[:2])
-    if excess >= ADD[2]:
+    if words := _invented(rewrite, gaps, size):
         return Fault(Reason.CONTENT_ADDED, _quote(rewrite, words))
     return None
 
 
-def gaps(source: Passage, rewrite: Passage) -> list[Gap]:
-    old, new = ([word for word in passage.words if word.is_content] for passage in (source, rewrite))
-    found = []
-    old_from = new_from = 0
-    for old_at, new_at in [*_anchors(old, new), (len(old), len(new))]:
-        lost = [word for word in old[old_from:old_at] if word.stem not in rewrite.stems]
-        gained = [word for word in new[new_from:new_at] if word.stem not in source.stems]
-        found.append(Gap(lost, gained))
-        old_from, new_from = old_at + 1, new_at + 1
-    return found
+def _gaps(source: Passage, rewrite: Passage) -> list[Gap]:
+    gaps = []
+    for (old_from, new_from), (old_to, new_to) in pairwise(anchors(source, rewrite)):
+        old, new = source.words[old_from + 1 : old_to], rewrite.words[new_from + 1 : new_to]
+        lost = [word for word in old if word.is_content and word.stem not in rewrite.stems]
+        gained = [word for word in new if word.is_content and word.stem not in source.stems]
+        gaps.append(Gap(lost, gained, _length(new)))
+    return gaps
 
 
-def _anchors(old: Sequence[Word], new: Sequence[Word]) -> list[tuple[int, int]]:
-    """A longest common subsequence of stems, by Hunt and Szymanski's method."""
-    places = defaultdict(list)
-    for at, word in enumerate(old):
-        places[word.stem].append(at)
-    ends: list[int] = []
-    chains: list[int] = []
-    links: list[tuple[int, int, int]] = []
-    for new_at, word in enumerate(new):
-        options = places.get(word.stem, [])
-        # Trying only the places nearest the diagonal keeps a text of one repeated word linear.
-        middle = bisect_left(options, new_at * len(old) // len(new))
-        for old_at in reversed(options[max(middle - _PLACES_TRIED, 0) : middle + _PLACES_TRIED]):
-            length = bisect_left(ends, old_at)
-            links.append((old_at, new_at, chains[length - 1] if length else -1))
-            ends[length : length + 1], chains[length : length + 1] = [old_at], [len(links) - 1]
-    anchors = []
-    link = chains[-1] if chains else -1
-    while link >= 0:
-        old_at, new_at, link = links[link]
-        anchors.append((old_at, new_at))
-    return anchors[::-1]
+def _dropped(gaps: Sequence[Gap], size: int, length: float) -> list[Word]:
+    """The first run of gaps that loses too much more than it has room for."""
+    lost = [word for gap in gaps for word in gap.lost]
+    if length < _LEAST_LENGTH and len(lost) > 2:
+        return lost
+    limit = _ALWAYS_DROPPED
+    if length < _FULL_LENGTH:
+        limit = min(max(_LEAST_DROPPED, _DROPPED_SHARE * size), limit)
+    excess, start = 0.0, 0
+    for at, gap in enumerate(gaps):
+        if excess <= 0:
+            excess, start = 0.0, at
+        excess += len(gap.lost) - (len(gap.gained) + gap.room) / 2
+        if excess >= limit:
+            return [word for gap in gaps[start : at + 1] for word in gap.lost]
+        excess -= _ANCHOR_TOLL
+    return []
 
 
-def _worst_stretch(
-    sides: Sequence[tuple[Sequence[Word], int]], rate: float, toll: float
-) -> tuple[float, list[Word]]:
-    best, best_range = 0.0, (0, 0)
-    running, start = 0.0, 0
-    for at, (words, exchanged) in enumerate(sides):
-        if running <= 0:
-            running, start = 0.0, at
-        running += len(words) - rate * exchanged
-        if running > best:
-            best, best_range = running, (start, at + 1)
-        running -= toll
-    return best, [word for words, _ in sides[slice(*best_range)] for word in words]
+def _invented(rewrite: Passage, gaps: Sequence[Gap], size: int) -> list[Word]:
+    """The first sentence that is nearly all new, where the source lost too little to account for it."""
+    new: Counter[int] = Counter()
+    surplus: Counter[int] = Counter()
+    for gap in gaps:
+        for sentence, count in Counter(word.sentence for word in gap.gained).items():
+            new[sentence] += count
+            surplus[sentence] += len(gap.gained) - len(gap.lost)
+    limit = max(1, _ADDED_SHARE * size - _ADDED_DISCOUNT)
+    for sentence, group in groupby(rewrite.words, lambda word: word.sentence):
+        words = list(group)
+        content = sum(word.is_content for word in words)
+        shared = content - new[sentence]
+        excess = min(new[sentence], surplus[sentence]) - shared
+        if shared == 0 and content >= (3 if size < _SHORT_SOURCE else 4) and surplus[sentence] > 0:
+            return words
+        if 3 * shared <= content and excess >= limit and not _is_definition(words):
+            return words
+    return []
+
+
+def _is_definition(words: Sequence[Word]) -> bool:
+    """Teachers explain a hard word in a sentence of its own: "An asteroid is a rock in space." """
+    opening = " ".join(word.form for word in words[:7] if word.token.is_word)
+    return any(f" {link} " in opening for link in ("is a", "is an", "means", "is when", "is someone"))
+
+
+def _length(words: Sequence[Word]) -> int:
+    return sum(word.form[:1].isalnum() for word in words)
 
 
 def _quote(passage: Passage, words: Sequence[Word]) -> str:

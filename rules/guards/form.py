@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..language import is_english
+from ..lexicon import is_common_word
 from ..outcomes import Fault, Reason
 from ..sentences import word_set
 from ..tokens import Token
@@ -64,11 +65,15 @@ def find_other_language(source: Passage, rewrite: Passage) -> Fault | None:
     if stray := set(_OTHER_SCRIPT.findall(rewrite.text)).difference(source.text):
         return Fault(Reason.WRONG_LANGUAGE, "".join(sorted(stray))[:20])
     for sentence in rewrite.sentences:
-        if not is_english(sentence.text):
+        if _has_rare_words(sentence.tokens) and not is_english(sentence.text):
             new = [token for token in sentence.tokens if token.is_word and token.text not in source.text]
             if len(new) > len(sentence.tokens) / 3:
                 return Fault(Reason.WRONG_LANGUAGE, sentence.text[:80])
     return None
+
+
+def _has_rare_words(tokens: Sequence[Token]) -> bool:
+    return any(token.text.islower() and token.is_word and not is_common_word(token.text) for token in tokens)
 
 
 def find_loop(source: Passage, rewrite: Passage) -> Fault | None:
@@ -117,6 +122,7 @@ def _dangles(tokens: Sequence[Token]) -> bool:
     verbs = sum(token.upos == "VERB" for token in tokens)
     inner_subject = any(token.xpos == "PRP" for token in tokens[1:])
     after_participle = any(token.xpos in ("VBN", "VBG") for token in tokens[-3:]) and last[-1] != "by"
+    has_gap = has_gap or any(token.text == "to" for token in tokens)
     return not (has_gap or verbs > 1 or inner_subject or after_participle)
 
 

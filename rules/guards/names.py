@@ -60,12 +60,23 @@ def names(passage: Passage) -> tuple[Name, ...]:
 
 def find_name_fault(source: Passage, rewrite: Passage, context: Passage) -> Fault | None:
     lost, invented = name_changes(source, rewrite, context)
-    if lost or invented:
+    if invented or _loses_too_many(source, lost):
         return Fault(Reason.NAME_CHANGED, describe_changes(lost, invented))
     keys = {_root(form): _root(name.forms[-1]) for name in reversed(names(source)) for form in name.forms}
     if swap := find_swap(source, _mentions(names(source), keys), rewrite, _mentions(names(rewrite), keys)):
         return Fault(Reason.NAME_CHANGED, swap)
     return None
+
+
+def _loses_too_many(source: Passage, lost: Sequence[str]) -> bool:
+    """A sentence keeps every name. A paragraph may shed a few, as teachers' rewrites do, but not most.
+
+    An abbreviation such as "DNA" is a hard word as much as a name, and may be explained away.
+    """
+    count = len({name for name in lost if not name.removesuffix("s").isupper() or name.lower() in _ALIASES})
+    if len(source.sentences) == 1:
+        return count > 0
+    return count > 0 and 2 * count > len({name.forms[-1] for name in names(source)})
 
 
 def name_changes(source: Passage, rewrite: Passage, context: Passage) -> tuple[list[str], list[str]]:

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
 
 from ..outcomes import Fault, Reason
-from .passage import Passage
+from .passage import CACHED_PASSAGES, Passage
 from .quantities import TIME_UNITS, UNITS, Bound, Quantity, canonical, quantities
 from .roles import Mention, find_swap
 
@@ -20,13 +22,14 @@ _IMPLIED = {
         "12": "noon midday midnight",
         "14": "fortnight",
         "24": "day",
-        "100": "century centenary all",
+        "100": "century all",
         "1000": "millennium",
         "0": "no none nothing nil",
         "0.5": "halved halve",
     }.items()
     for word in words.split()
 }
+_IMPLIED_UNITS = {"7": "day", "10": "year", "14": "day", "24": "hour", "1000": "year"}
 _YEARS_IN = {"decade": 10, "century": 100}
 # A rewrite may count what its source only lists: "these two ideas".
 _COUNTED_FREELY = ("two", "three", "third")
@@ -37,7 +40,7 @@ def find_number_fault(source: Passage, rewrite: Passage) -> Fault | None:
     lost, invented = number_changes(source, rewrite)
     if lost or invented:
         return _fault(lost, invented)
-    for value in stated.keys() & given.keys() and [value for value in given if value in stated]:
+    for value in filter(stated.__contains__, given):
         originals = list({(q.unit, q.period, q.bound): q for q in stated[value]}.values())
         for quantity in given[value]:
             if not quantity.is_loose and all(_conflict(q, quantity, source, rewrite) for q in originals):
@@ -52,10 +55,16 @@ def number_changes(source: Passage, rewrite: Passage) -> tuple[list[Quantity], l
     lost, invented = _unmatched(source, rewrite), _unmatched(rewrite, source)
     # Even a loose word is a figure when another takes its place before the same word.
     contested = {_counted(source, q) for q in lost} & {_counted(rewrite, q) for q in invented} - {""}
-    return (
-        [q for q in lost if not _is_casual(q) or _counted(source, q) in contested],
-        [q for q in invented if not _is_casual(q) or _counted(rewrite, q) in contested],
-    )
+    exchanged = all(any(not q.is_loose and not q.value.isalpha() for q in side) for side in (lost, invented))
+
+    def matters(passage: Passage, quantity: Quantity) -> bool:
+        return (
+            not _is_casual(quantity)
+            or (exchanged and not quantity.is_loose)
+            or _counted(passage, quantity) in contested
+        )
+
+    return [q for q in lost if matters(source, q)], [q for q in invented if matters(rewrite, q)]
 
 
 def _is_casual(quantity: Quantity) -> bool:
@@ -69,24 +78,38 @@ def _counted(passage: Passage, quantity: Quantity) -> str:
 
 
 def _unmatched(passage: Passage, other: Passage) -> list[Quantity]:
+    if not quantities(passage):
+        return []
     values = {value for quantity in quantities(other) for value in _equivalents(quantity)}
-    implied = {_IMPLIED[form] for form in other.forms if form in _IMPLIED}
+    values.update(_ratios(other).values())
+    forms, ratios = set(other.forms), _ratios(passage)
+    implied = {_IMPLIED[form] for form in forms if form in _IMPLIED}
     return [
         quantity
         for quantity in quantities(passage)
-        if values.isdisjoint(_equivalents(quantity)) and not _is_implied(quantity, implied, other)
+        if values.isdisjoint((*_equivalents(quantity), ratios.get(quantity.first)))
+        and not (quantity.value in implied and _may_be_implied(quantity, forms))
     ]
 
 
-def _is_implied(quantity: Quantity, implied: set[str], other: Passage) -> bool:
-    if quantity.value not in implied or quantity.is_loose:
+def _ratios(passage: Passage) -> dict[int, str]:
+    """The value of each "one in four" or "9 out of 10", under the positions of both its numbers."""
+    ratios = {}
+    for part, whole in pairwise(quantities(passage)):
+        linked = passage.forms[part.last + 1 : whole.first] in (("in",), ("out", "of"), ("in", "every"))
+        if linked and part.value.isdecimal() and whole.value.isdecimal() and float(whole.value):
+            ratios[part.first] = ratios[whole.first] = canonical(float(part.value) / float(whole.value))
+    return ratios
+
+
+def _may_be_implied(quantity: Quantity, other_forms: set[str]) -> bool:
+    if quantity.is_loose:
         return False
-    expected_unit = {"7": "day", "10": "year", "14": "day", "24": "hour", "1000": "year"}.get(quantity.value)
     if quantity.value == "100":
-        return "all" in other.forms if quantity.unit == "percent" else quantity.unit == "year" and "all" != ""
+        return "all" in other_forms if quantity.unit == "percent" else "century" in other_forms
     if quantity.value == "1":
-        return quantity.text[0].isalpha() or quantity.unit in map(UNITS.get, other.forms)
-    return expected_unit in (None, quantity.unit)
+        return any(UNITS.get(form) == quantity.unit for form in other_forms) or "once" in other_forms
+    return _IMPLIED_UNITS.get(quantity.value, quantity.unit) == quantity.unit
 
 
 def _equivalents(quantity: Quantity) -> Iterator[str]:
@@ -94,7 +117,7 @@ def _equivalents(quantity: Quantity) -> Iterator[str]:
     if not quantity.value.replace(".", "", 1).isdecimal():
         return
     value = float(quantity.value)
-    if quantity.unit == "percent" and value in (10, 20, 25, 50, 75):
+    if quantity.unit == "percent":
         yield canonical(value / 100)
     if quantity.unit in _YEARS_IN:
         is_ordinal = quantity.text.lower().endswith("century")
@@ -120,10 +143,14 @@ def _conflict(original: Quantity, new: Quantity, source: Passage, rewrite: Passa
     return bool(unit) and unit not in TIME_UNITS and unit not in _units(other)
 
 
+@lru_cache(CACHED_PASSAGES)
 def _units(passage: Passage) -> set[str]:
-    return {quantity.unit for quantity in quantities(passage)} | {
-        UNITS.get(form, "") for form in passage.forms
-    }
+    shares = {"percent"} if _ratios(passage) else set()
+    return (
+        shares
+        | {quantity.unit for quantity in quantities(passage)}
+        | {UNITS.get(form, "") for form in passage.forms}
+    )
 
 
 def _by_value(found: Iterable[Quantity]) -> dict[str, list[Quantity]]:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from ..analyser import analyse
 from ..lexicon import CACHED_WORDS, FUNCTION_WORDS, fold, lemmas
@@ -22,8 +24,7 @@ _SUFFIX = re.compile(r"(?<=...)(?:ically|ation|ness|ment|ful|ing|ion|ity|ly|al|e
 _STEM_LETTERS = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     token: Token
     """For a part of a hyphenated compound, the whole compound."""
     form: str
@@ -79,6 +80,15 @@ def read(text: str) -> Passage:
     return Passage(text, sentences, tuple(words), forms, frozenset(word.stem for word in words))
 
 
+@lru_cache(CACHED_PASSAGES)
+def positions(passage: Passage) -> dict[str, list[int]]:
+    """Where each stem stands."""
+    found = defaultdict(list)
+    for at, word in enumerate(passage.words):
+        found[word.stem].append(at)
+    return dict(found)
+
+
 @lru_cache(CACHED_WORDS)
 def stem(form: str) -> str:
     """Crude on purpose: "vaccines" and "vaccination" must meet, and a chance meeting only excuses."""
@@ -91,6 +101,7 @@ def stem(form: str) -> str:
 def _parts(text: str) -> tuple[tuple[str, str, bool], ...]:
     form = fold(text).replace("n't", "not")
     if not form[:1].isalpha():
+        form = form.replace("º", "°")
         return ((form, form, form[:1].isdigit()),)
     plain = "".join(
         c for c in unicodedata.normalize("NFKD", form) if c != "." and not unicodedata.combining(c)

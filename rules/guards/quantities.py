@@ -76,7 +76,7 @@ _FRACTIONS = {
 _VAGUE = {"dozens", *(scale + "s" for scale in SCALES)}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9, "b": 10**9, "tn": 10**12}
 _STARTERS = frozenset({*NUMBER_WORDS, *_ORDINALS, *_VAGUE, "half", "quarter", "dozen"})
-_DIGITS = re.compile(r"(\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,24}(?:\.\d{1,12})?)([^\W\d_]*)")
+_DIGITS = re.compile(r"(\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,24}(?:\.\d{1,12})?)°?([^\W\d_]*)")
 _UNIT_FILLERS = word_set("- ° degrees degree square sq cubic more extra us full whole per")
 _BOUND_WORDS = {
     Bound.MORE: "(?:more|greater|higher|bigger|larger|longer|older|taller|heavier|faster|wider|later) than"
@@ -100,8 +100,7 @@ def quantities(passage: Passage) -> tuple[Quantity, ...]:
     found: list[Quantity] = []
     for at, form in enumerate(passage.forms):
         if (form in _STARTERS or form[:1].isdigit()) and not (found and at <= found[-1].last):
-            if form != "second" or not found or found[-1].last < at - 2:
-                found.append(_read_quantity(passage, at))
+            found.append(_read_quantity(passage, at))
     return tuple(found)
 
 
@@ -117,7 +116,7 @@ def _read_quantity(passage: Passage, first: int) -> Quantity:
     start = first - bool(currency)
     unit, end = (currency or unit, last) if currency or unit else _unit_after(passage, last)
     is_loose = first == last and (
-        form in ("first", "second", "half", "quarter") or (form == "one" and not unit)
+        form in ("first", "second", "half", "quarter") or (form == "one" and unit in ("", "day"))
     )
     return Quantity(
         value,
@@ -142,7 +141,8 @@ def _read_digits(passage: Passage, at: int, is_money: bool) -> tuple[str, int, s
         return digits, at, ""
     value = float(digits.replace(",", ""))
     dash = passage.form(at - 1) in ("-", "–", "−")
-    if dash and len(digits) == 2 and re.fullmatch(r"[12]\d{3}", year := passage.form(at - 2)):
+    year = passage.form(at - 2)
+    if dash and len(digits) == 2 and re.fullmatch(r"[12]\d{3}", year) and value > int(year) % 100:
         value += int(year) // 100 * 100
     elif dash and _is_minus(passage, at - 1) or passage.form(at - 1) == "minus":
         value = -value
@@ -166,6 +166,8 @@ def _read_words(passage: Passage, at: int, _is_money: bool) -> tuple[str, int, s
     form = passage.forms[at]
     if form in _VAGUE:
         return form, at, ""
+    if form in SCALES and passage.form(at - 1) in ("few", "several", "many"):
+        return form + "s", at, ""
     if form == "half" and passage.form(at + 1) == "a" and passage.form(at + 2) in SCALES:
         return canonical(SCALES[passage.form(at + 2)] / 2), at + 2, ""
     if form in ("half", "quarter") or (
