@@ -1,0 +1,18 @@
+"""The classifier and meaning pool's work, a batch at a time."""
+
+from ..models.cefr import load_classifier
+from ..models.meaning import MeaningScorer
+from ..models.settings import ClassifierSettings, MeaningSettings
+from ..rules.levels import Rating
+
+
+class Scorers:
+    def __init__(self, classifier: ClassifierSettings, meaning: MeaningSettings, device: str) -> None:
+        self._classifier = load_classifier(classifier, device)
+        self._meaning = MeaningScorer(meaning, device)
+
+    def level(self, batch: list[tuple[str]]) -> list[Rating]:
+        return self._classifier.rate([text for (text,) in batch])
+
+    def meaning(self, batch: list[tuple[str, str]]) -> list[float]:
+        return self._meaning.score(batch)

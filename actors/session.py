@@ -1,0 +1,65 @@
+"""Starting a private Ray instance, or joining a cluster, without Ray calling home."""
+
+import logging
+import os
+import secrets
+import site
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..rules.errors import UsageError
+
+
+def prepare_for_ray(address: str) -> None:
+    """Ray reads these when it is first imported."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ["RAY_USAGE_STATS_REPORT_URL"] = "disabled:"
+    if address == "local" and "ray" not in sys.modules:
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on every system, this means loopback only
+        os.environ.setdefault("RAY_AUTH_MODE", "token")
+        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+
+
+@contextmanager
+def ray_session(address: str) -> Iterator[None]:
+    """A program that has connected to Ray itself keeps its connection."""
+    import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    with TemporaryDirectory(prefix="levelmill-ray-") as scratch:
+        try:
+            if address == "local":
+                with _private_home(Path(scratch)) as home:
+                    ray.init(
+                        "local", include_dashboard=False, runtime_env={"env_vars": {"HOME": home}}, **quiet
+                    )
+            else:
+                ray.init(address, **quiet)
+        except (ConnectionError, ValueError, ray.exceptions.AuthenticationError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise UsageError(f"Cannot join the Ray cluster at {address}: {cause}") from error
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def _private_home(folder: Path) -> Iterator[str]:
+    """Ray's head probes cloud metadata addresses, even with reports off, unless its home has this file.
+
+    Yields the real home, which workers need for credentials and model caches.
+    """
+    home = str(Path.home())
+    (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
+    os.environ.update(PYTHONUSERBASE=site.getuserbase(), HOME=str(folder))
+    try:
+        yield home
+    finally:
+        os.environ["HOME"] = home

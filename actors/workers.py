@@ -1,0 +1,74 @@
+"""What one replica of a pool holds. The same workers run in process and on Ray."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from ..models.engines import open_engine
+from ..models.engines.background import in_background
+from ..models.engines.interface import Engine
+from ..models.engines.settings import EngineSettings
+from .settings import PoolSettings
+
+Call = Callable[[str, Any], Awaitable[Any]]
+"""Runs a pool's named operation on one argument, which for all but an engine is a batch."""
+
+
+class Worker(Protocol):
+    async def call(self, operation: str, argument: Any) -> Any: ...
+
+    async def check(self) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    name: str
+    open: Callable[[], Awaitable[Worker]]
+    """Loads one replica's models. It is pickled, so it holds settings and nothing else."""
+    size: PoolSettings
+    concurrency: int = 2
+    """Calls in flight that keep one replica busy: for a batch worker, one running and one waiting."""
+
+
+class EngineWorker:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @classmethod
+    async def open(cls, settings: EngineSettings) -> Self:
+        return cls(await open_engine(settings))
+
+    async def call(self, operation: str, argument: Any) -> Any:
+        return await getattr(self._engine, operation)(argument)
+
+    async def check(self) -> None:
+        await self._engine.check()
+
+    async def close(self) -> None:
+        await self._engine.close()
+
+
+class BatchWorker:
+    """Runs an object's blocking methods one at a time, off the event loop."""
+
+    def __init__(self, models: object) -> None:
+        self._models = models
+        self._thread = ThreadPoolExecutor(1)
+
+    @classmethod
+    async def open(cls, load: Callable[..., object], *settings: object) -> Self:
+        return cls(await in_background(lambda: load(*settings)))
+
+    async def call(self, operation: str, argument: Any) -> Any:
+        work = getattr(self._models, operation)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, argument)
+
+    async def check(self) -> None:
+        """Nothing here can die apart from its process."""
+
+    async def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)

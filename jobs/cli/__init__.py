@@ -1,0 +1,50 @@
+"""The command line. It parses and calls; each command imports its driver only when it runs."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ...rules.errors import Outage, UsageError
+from . import runs, simplify
+
+app = typer.Typer(
+    help="Rewrite large corpora to a CEFR reading level, with every rewrite checked.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(simplify.simplify)
+app.command()(runs.status)
+app.command()(runs.export)
+
+_GO_ON = "Finished work is kept; run the same command again to go on."
+# What typer returns for Ctrl-C.
+_INTERRUPTED = 130
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        status = app(list(arguments) or ["--help"], prog_name="levelmill", standalone_mode=False)
+    except typer.TyperException as error:
+        return _stop(error.format_message(), 2)
+    except UsageError as error:
+        return _stop(str(error), 2)
+    except Outage as error:
+        return _stop(f"{str(error).rstrip('.')}. {_GO_ON}", 1)
+    return _stop(f"Stopped. {_GO_ON}", 1) if status == _INTERRUPTED else int(status or 0)
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # A scheduler's request to stop is handled like Ctrl-C.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    sys.exit(run(sys.argv[1:]))
+
+
+def _stop(message: str, status: int) -> int:
+    typer.echo(f"levelmill: {' '.join(message.split())}", err=True)
+    return status

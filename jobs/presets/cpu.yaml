@@ -1,0 +1,10 @@
+# A laptop. Everything runs in this process and no port is opened.
+engine:
+  kind: ctranslate2
+  model: HuggingFaceTB/SmolLM2-360M-Instruct
+ladder:
+  unit: sentence
+shards:
+  rows: 16
+cluster:
+  items: 24
