@@ -55,7 +55,7 @@ def analyse(text: str) -> tuple[Sentence, ...]:
 
 
 def _find_names(sentences: Sequence[Sequence[str]]) -> list[list[bool]]:
-    """A capital marks a name, unless the word's place explains it: then the word itself must look like one."""
+    """A capital marks a name, unless the word's place explains it: then the word must look like one."""
     expected = [_capitals_expected(words) for words in sentences]
     certain = {
         word
@@ -96,15 +96,30 @@ def _opens_as_name(words: Sequence[str], expected: Sequence[bool], at: int, cert
 
 def _tag(matches: Sequence[re.Match[str]], names: Sequence[bool]) -> tuple[Token, ...]:
     words = [fold(match[0]) for match in matches]
-    tokens = []
+    readings = []
     before: Reading = ("", "", "")
     for match, word, after, is_name in zip(matches, words, [*words[1:], ""], names, strict=True):
-        reading = (match[0], "PROPN", "NNP") if is_name else _read(word, before, after)
-        tokens.append(Token(match[0], *reading, match.start(), match.end(), is_name))
+        readings.append((match[0], "PROPN", "NNP") if is_name else _read(word, before, after))
         # An adverb does not part a verb from what governs it: "will not really go".
-        if reading[2] != "RB":
-            before = reading
-    return tuple(tokens)
+        if readings[-1][2] != "RB":
+            before = readings[-1]
+    if words[-1] == ".":
+        _ensure_a_verb(words, readings)
+    return tuple(
+        Token(match[0], *reading, *match.span(), is_name)
+        for match, reading, is_name in zip(matches, readings, names, strict=True)
+    )
+
+
+def _ensure_a_verb(words: Sequence[str], readings: list[Reading]) -> None:
+    """In a sentence read as all nouns, such as "The drug causes pain.", one of them is the verb."""
+    if any(upos in ("VERB", "AUX") for _, upos, _ in readings):
+        return
+    for at in range(1, len(words)):
+        verbs = [option for option in _readings(words[at]) if option[2] in ("VBZ", "VBD")]
+        if verbs and readings[at][1] == readings[at - 1][1] == "NOUN":
+            readings[at] = verbs[0]
+            return
 
 
 def _read(word: str, before: Reading, after: str) -> Reading:

@@ -25,7 +25,7 @@ _LABEL_WORDS = _TASK_WORDS | word_set(
     """here s is are it a an the my your this that of for in at to as with and i ve have ll will can you level
     english language words new final more below following reader readers student students beginner beginners
     elementary intermediate suitable read understand be could would way one requested provided given original
-    ok help happy d go attempt terms"""
+    ok help happy d go attempt terms made make using keeping same meaning"""
 )
 _ANNOUNCES = re.compile(
     r"\W{0,3}(?:here|below|sure|certainly|of course|okay|i(?:['’]ve| have| will)?)\b", re.I
@@ -39,7 +39,8 @@ _NOTE = re.compile(
         |glossary|(?:cefr\ )?level|original(?:\ text|\ sentence)?)[*_]{0,2}:
       | (?:i|i['’]ve|i\ have)\ (?:also\ )?(?:replaced|changed|simplified|rewrote|rewritten|used|kept|removed
         |made|split|broke|broken|shortened|swapped|tried|avoided)\b
-        (?=.{0,200}(?:\bwords?\b|sentence|\btext\b|simpl|easier|meaning|vocabulary|["“]))
+        (?=.{0,200}(?:\bwords?\b|sentence|\btext\b|simpl|easier|meaning|vocabulary|phrase|["“]|\ ['‘]))
+      | ["“'‘][^\n"”]{1,40}["”'’]\ (?:->|→|(?:was|is|has\ been)\ (?:replaced|changed|simplified)\b)
       | (?:in\ )?(?:this|the|my)\ (?:(?:simplified|rewritten|revised)\ (?:version|text|sentence|paragraph)
         |rewrite\b|(?:version|text)\ (?:uses|keeps|maintains|retains|is\ (?:now\ )?(?:easier|simpl|suitable)))
       | here\ (?:are|is)\ (?:the|some|what)\ (?:\w+\ )?change

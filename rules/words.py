@@ -10,9 +10,13 @@ from .tokens import Sentence, Token
 
 # The lowest Zipf frequency at which a word that no list grades counts as each level.
 _FREQUENCY_LEVELS = ((5.6, Level.A1), (4.8, Level.A2), (4.0, Level.B1), (3.4, Level.B2), (2.8, Level.C1))
-# A listed level may be this many levels harder than the word's frequency suggests.
+# How many levels a listed one may lie from what the word's frequency suggests.
 _MOST_ABOVE_FREQUENCY = 1
-_NOT_VOCABULARY = frozenset({"NUM", "PUNCT", "SYM", "X", "PROPN"})
+_MOST_BELOW_FREQUENCY = 2
+# From this Zipf frequency, about the commonest 700 words, no word is above A2.
+_EVERYDAY = 5.1
+_DERIVING_SUFFIXES = ("ion", "ance", "ence", "ment", "ity", "ism", "able", "ive", "ous", "al", "ary")
+_NOT_VOCABULARY = frozenset({"NUM", "PUNCT", "SYM", "X", "PROPN", "INTJ"})
 _AMERICAN_SPELLINGS = (
     ("our", "or"),
     ("is", "iz"),
@@ -103,9 +107,18 @@ def _default_level(word: str) -> Level | None:
         return None
     listed, by_frequency = Level(round(min(levels.values())) - 1), frequency_level(word)
     # cefrpy files a word that it could not place under C2, however common.
-    if listed == Level.C2 or (word in FUNCTION_WORDS and listed > Level.B2):
+    if listed == Level.C2:
         return by_frequency
+    # It gives a derived word the level of its stem: "appliance" that of "apply", "faction" that of "fact".
+    if _is_derived(word) and by_frequency >= Level.C1 and by_frequency - listed > _MOST_BELOW_FREQUENCY:
+        return Level(by_frequency - 1)
+    if word in FUNCTION_WORDS or zipf(word) >= _EVERYDAY:
+        return min(listed, max(by_frequency, Level.A2))
     return Level(min(listed, by_frequency + _MOST_ABOVE_FREQUENCY))
+
+
+def _is_derived(word: str) -> bool:
+    return len(word) > 6 and word.endswith(_DERIVING_SUFFIXES)
 
 
 def _respellings(word: str) -> Iterator[str]:

@@ -42,10 +42,10 @@ def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), *, context: 
         or find_lost_term(source, rewrite, keep)
         or find_number_fault(old, new)
         or find_name_fault(old, new, read(context))
+        or find_content_change(old, new)
         or find_negation_change(old, new)
         or find_opposite(old, new)
         or find_force_change(old, new)
-        or find_content_change(old, new)
     )
 
 

@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 from ..outcomes import Fault, Reason
 from .alignment import anchors
 from .passage import Passage, Word
+from .quantities import UNITS
 
 # All set on the trial references, shared-task outputs and errors planted in both; counted in content words.
 # A short source can spare fewer than a paragraph, so the limits grow with its size.
@@ -41,7 +42,7 @@ def find_content_change(source: Passage, rewrite: Passage) -> Fault | None:
     length = _length(rewrite.words) / max(_length(source.words), 1)
     if words := _dropped(gaps, size, length):
         return Fault(Reason.CONTENT_DROPPED, _quote(source, words))
-    if words := _invented(rewrite, gaps, size):
+    if words := _invented(rewrite, gaps, size, len(source.sentences)):
         return Fault(Reason.CONTENT_ADDED, _quote(rewrite, words))
     return None
 
@@ -50,10 +51,22 @@ def _gaps(source: Passage, rewrite: Passage) -> list[Gap]:
     gaps = []
     for (old_from, new_from), (old_to, new_to) in pairwise(anchors(source, rewrite)):
         old, new = source.words[old_from + 1 : old_to], rewrite.words[new_from + 1 : new_to]
-        lost = [word for word in old if word.is_content and word.stem not in rewrite.stems]
-        gained = [word for word in new if word.is_content and word.stem not in source.stems]
+        lost = _absent(old, rewrite)
+        gained = _absent(new, source)
         gaps.append(Gap(lost, gained, _length(new)))
     return gaps
+
+
+def _absent(words: Sequence[Word], other: Passage) -> list[Word]:
+    """Numbers and their units have many spellings, and a guard of their own."""
+    return [
+        word
+        for word in words
+        if word.is_content
+        and word.stem not in other.stems
+        and word.token.upos != "NUM"
+        and word.form not in UNITS
+    ]
 
 
 def _dropped(gaps: Sequence[Gap], size: int, length: float) -> list[Word]:
@@ -75,7 +88,7 @@ def _dropped(gaps: Sequence[Gap], size: int, length: float) -> list[Word]:
     return []
 
 
-def _invented(rewrite: Passage, gaps: Sequence[Gap], size: int) -> list[Word]:
+def _invented(rewrite: Passage, gaps: Sequence[Gap], size: int, source_sentences: int) -> list[Word]:
     """The first sentence that is nearly all new, where the source lost too little to account for it."""
     new: Counter[int] = Counter()
     surplus: Counter[int] = Counter()
@@ -83,13 +96,15 @@ def _invented(rewrite: Passage, gaps: Sequence[Gap], size: int) -> list[Word]:
         for sentence, count in Counter(word.sentence for word in gap.gained).items():
             new[sentence] += count
             surplus[sentence] += len(gap.gained) - len(gap.lost)
-    limit = max(1, _ADDED_SHARE * size - _ADDED_DISCOUNT)
+    # With no sentence to spare, new words are more likely a rewording than an addition.
+    least = 1 if len(rewrite.sentences) > source_sentences else 3
+    limit = max(least, _ADDED_SHARE * size - _ADDED_DISCOUNT)
     for sentence, group in groupby(rewrite.words, lambda word: word.sentence):
         words = list(group)
         content = sum(word.is_content for word in words)
         shared = content - new[sentence]
         excess = min(new[sentence], surplus[sentence]) - shared
-        if shared == 0 and content >= (3 if size < _SHORT_SOURCE else 4) and surplus[sentence] > 0:
+        if shared == 0 and content >= (3 if size < _SHORT_SOURCE else 4) and surplus[sentence] > least:
             return words
         if 3 * shared <= content and excess >= limit and not _is_definition(words):
             return words

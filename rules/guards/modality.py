@@ -9,6 +9,7 @@ from .passage import Passage, positions
 
 class Force(Enum):
     POSSIBLE = "possible"
+    ALLOWED = "allowed"
     REQUIRED = "required"
     FORBIDDEN = "forbidden"
     OPTIONAL = "not required"
@@ -25,11 +26,13 @@ _CHANGES = {
     (Force.POSSIBLE, Force.PLAIN),
     (Force.POSSIBLE, Force.REQUIRED),
     (Force.REQUIRED, Force.POSSIBLE),
+    (Force.REQUIRED, Force.ALLOWED),
     (Force.REQUIRED, Force.OPTIONAL),
+    (Force.ALLOWED, Force.REQUIRED),
     (Force.FORBIDDEN, Force.OPTIONAL),
     (Force.OPTIONAL, Force.FORBIDDEN),
 }
-_MODAL_WORDS = _HEDGES | word_set("must need needs required have has")
+_MODAL_WORDS = _HEDGES | word_set("can must need needs required have has")
 
 
 def find_force_change(source: Passage, rewrite: Passage) -> Fault | None:
@@ -60,6 +63,8 @@ def _force(passage: Passage, verb: int) -> Force | None:
         return Force.OPTIONAL if "need" in lead else None
     if not _HEDGES.isdisjoint(lead):
         return Force.POSSIBLE
+    if "can" in lead:
+        return None if "only" in passage.forms[max(verb - 8, 0) : verb + 8] else Force.ALLOWED
     near = (*passage.before(verb, 30), *passage.after(verb, 30))
     is_finite = "will" in lead or passage.words[verb].token.xpos in ("VBZ", "VBP", "VBD")
     return Force.PLAIN if is_finite and _SOFTENERS.isdisjoint(word.form for word in near) else None

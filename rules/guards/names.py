@@ -30,7 +30,7 @@ _CALENDAR = word_set(
     """january february march april may june july august september october november december
     monday tuesday wednesday thursday friday saturday sunday"""
 )
-_NOT_NAMES = word_set("mr mrs ms dr prof st sir tv ok internet earth pc dvd cd ai")
+_NOT_NAMES = word_set("mr mrs ms dr prof st sir tv ok internet pc dvd cd ai")
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ _IMPLIED = {
         "1": "a an once single each every per only",
         "2": "both twice double doubled doubles pair couple twins twin fortnight duo dual",
         "3": "triple tripled trio thrice trilogy",
+        "4": "quadruple quartet",
         "7": "week",
         "10": "decade",
         "12": "noon midday midnight",

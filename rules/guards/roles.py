@@ -12,8 +12,8 @@ Setting = dict[tuple[str, str], float]
 
 _WINDOW = 7
 _COMPARED_WITH = 12
-_EACH_GAINS = 0.0
-_TOGETHER_GAIN = 1.5
+# How much better the two must fit together after a swap; 1 is one adjacent content word. Set on the trial split.
+_LEAST_GAIN = 1.2
 _JOINERS = word_set(", and or the")
 # "Ann said" and "said Ann" agree, and so do "Ann met Bo" and "Bo met Ann".
 _EITHER_WAY_VERBS = word_set("say add explain ask write meet marry play join fight border")
@@ -44,7 +44,7 @@ def find_swap(source: Passage, stated: Sequence[Mention], rewrite: Passage, give
                 _fit(setting, before[other.key]) - own[at],
                 _fit(other_setting, before[one.key]) - own[other_at],
             )
-            if min(gains) >= _EACH_GAINS and sum(gains) >= _TOGETHER_GAIN:
+            if min(gains) >= 0 and sum(gains) >= _LEAST_GAIN:
                 return f"swapped {rewrite.written(one.first, one.last)} and {rewrite.written(other.first, other.last)}"
     return ""
 

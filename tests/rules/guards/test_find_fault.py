@@ -1,0 +1,152 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from levelmill.rules.guards import FactChanges, changed_facts, facts, find_fault
+from levelmill.rules.outcomes import Fault, Reason
+
+SOURCE = (
+    "The museum in Turin, which was renovated in 2011, attracts over 40,000 visitors annually. "
+    "Its director has not secured sufficient funding to repair the deteriorating roof."
+)
+OPENING = "The museum in Turin was made new in 2011. More than 40,000 people visit it every year."
+GOOD = f"{OPENING} Its director has not found enough money to fix the old roof."
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "reason"),
+    [
+        (" ", Reason.EMPTY_REPLY),
+        ("...", Reason.EMPTY_REPLY),
+        ("Sorry, that is something I cannot do.", Reason.NOT_A_REWRITE),
+        ("Simplify the following paragraph for a B1 reader.", Reason.NOT_A_REWRITE),
+        (GOOD + " <|user|>", Reason.NOT_A_REWRITE),
+        (GOOD[:-4], Reason.INCOMPLETE),
+        (GOOD.replace("old roof", "roof because of"), Reason.INCOMPLETE),
+        (GOOD.replace(" old roof", ""), Reason.INCOMPLETE),
+        (GOOD.replace("old", '"old'), Reason.INCOMPLETE),
+        (GOOD + " Its director has not found enough money to fix the old roof.", Reason.REPETITION),
+        (GOOD.replace("old", "old old old"), Reason.REPETITION),
+        ("Das Museum in Turin wurde 2011 erneuert. Es hat über 40,000 Besucher.", Reason.WRONG_LANGUAGE),
+        (GOOD.replace("old", "旧"), Reason.WRONG_LANGUAGE),
+        (GOOD.replace("2011", "2012"), Reason.NUMBER_CHANGED),
+        (GOOD.replace("More than", "Fewer than"), Reason.NUMBER_CHANGED),
+        (GOOD.replace("every year", "every week"), Reason.NUMBER_CHANGED),
+        (GOOD.replace("Turin", "Milan"), Reason.NAME_CHANGED),
+        (GOOD.replace("has not", "has"), Reason.NEGATION_CHANGED),
+        (OPENING, Reason.CONTENT_DROPPED),
+        (GOOD + " Tickets are free for school children.", Reason.CONTENT_ADDED),
+        (GOOD + " The museum also has a lovely garden and a shop.", Reason.CONTENT_ADDED),
+    ],
+)
+def test_a_spoilt_paragraph_gets_its_reason(rewrite, reason):
+    assert find_fault(SOURCE, rewrite).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite", "reason"),
+    [
+        ("Administer 5 ml twice daily.", "Give 5 litres twice a day.", Reason.NUMBER_CHANGED),
+        ("The fee is €30.", "It costs $30.", Reason.NUMBER_CHANGED),
+        ("Prices climbed 8%.", "Prices went up by 8.", Reason.NUMBER_CHANGED),
+        ("It cost two hundred and five pounds.", "It cost £250.", Reason.NUMBER_CHANGED),
+        ("It earned $3bn.", "It made $3 million.", Reason.NUMBER_CHANGED),
+        ("It was -4 outside.", "It was 4 outside.", Reason.NUMBER_CHANGED),
+        ("Two climbers perished.", "Three people died.", Reason.NUMBER_CHANGED),
+        ("Thousands of birds perished.", "Millions of birds died.", Reason.NUMBER_CHANGED),
+        ("It is the eleventh largest port.", "It is the second largest port.", Reason.NUMBER_CHANGED),
+        ("Sales went from 20 to 90.", "Sales went from 90 to 20.", Reason.NUMBER_CHANGED),
+        ("It has 12 rooms and 30 beds.", "It has 30 rooms and 12 beds.", Reason.NUMBER_CHANGED),
+        ("Loads must not exceed 9 kg.", "Loads must be over 9 kg.", Reason.NUMBER_CHANGED),
+        ("Spain defeated Italy.", "Italy defeated Spain.", Reason.NAME_CHANGED),
+        ("Spain defeated Italy.", "Spain was defeated by Italy.", Reason.NAME_CHANGED),
+        ("She resides in Austria.", "She lives in Australia.", Reason.NAME_CHANGED),
+        ("It commences in March.", "It starts in May.", Reason.NAME_CHANGED),
+        ("They consulted Mr Green today.", "They asked Mr Brown today.", Reason.NAME_CHANGED),
+        ("She was educated in Lyon.", "She went to school.", Reason.NAME_CHANGED),
+        ("The drug is safe for infants.", "The drug is not safe for babies.", Reason.NEGATION_CHANGED),
+        ("Nobody survived the crash.", "People survived the crash.", Reason.NEGATION_CHANGED),
+        ("Exports increased sharply.", "Exports fell a lot.", Reason.MEANING_CHANGED),
+        ("The practice is illegal here.", "The practice is legal here.", Reason.MEANING_CHANGED),
+        ("The drug may cause nausea.", "The drug causes sickness.", Reason.MEANING_CHANGED),
+        ("Riders must wear helmets.", "Riders can wear helmets.", Reason.MEANING_CHANGED),
+        ("Guests must not pay staff.", "Guests do not have to pay staff.", Reason.MEANING_CHANGED),
+    ],
+)
+def test_a_changed_fact_gets_its_reason(source, rewrite, reason):
+    assert find_fault(source, rewrite).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite"),
+    [
+        (SOURCE, GOOD),
+        (SOURCE, SOURCE),
+        ("Obtaining authorisation", "Getting permission"),
+        ("It cost two hundred and five pounds.", "It cost £205."),
+        ("It earned £2.5m.", "It made 2,500,000 pounds."),
+        ("Fifty per cent abstained.", "Half did not vote."),
+        ("Some 25% of adults smoke.", "About one in four adults smoke."),
+        ("It endured for two decades.", "It lasted for 20 years."),
+        ("The war of 1914–18 ensued.", "The war from 1914 to 1918 came next."),
+        ("It reached 45ºC.", "It got to 45 degrees Celsius."),
+        ("Loads must not exceed 9 kg.", "Loads must be 9 kilos or less."),
+        ("Loads must not exceed 9 kg.", "Do not carry more than 9 kg."),
+        ("Spain defeated Italy.", "Italy was defeated by Spain."),
+        ("He toured Peru, Chile and Cuba.", "He visited Cuba, Peru and Chile."),
+        ("A Norwegian vessel reached the United States.", "A ship from Norway got to the US."),
+        ("The device is obsolete.", "The device is not used now."),
+        ("The tickets are inexpensive.", "The tickets are not expensive."),
+        ("The road is dangerous.", "The road is not safe."),
+        ("He failed to attend.", "He did not attend."),
+        ("He did not remember the code.", "He forgot the code."),
+        ("The drug may cause nausea.", "The drug can make you feel sick."),
+        ("She needs a collaborator.", "She needs someone to work with."),
+        ("I regret that I cannot attend.", "I'm sorry, but I can't come."),
+        ("A glacier blocked the valley.", "A glacier blocked the valley. A glacier is a river of ice."),
+    ],
+)
+def test_sound_rewrites_pass(source, rewrite):
+    assert find_fault(source, rewrite) is None
+
+
+def test_a_name_from_the_context_may_replace_a_pronoun():
+    source, rewrite = "She resigned.", "Amara left her job."
+    assert find_fault(source, rewrite) == Fault(Reason.NAME_CHANGED, "added Amara")
+    assert find_fault(source, rewrite, context="The firm hired Amara.") is None
+
+
+def test_terms_must_stay_only_where_the_source_has_them():
+    source, keep = "Antibodies neutralise the virus.", ["antibody", "vaccine", "rus"]
+    assert find_fault(source, "An antibody stops the germ.", keep) is None
+    assert find_fault(source, "Proteins stop the virus.", keep) == Fault(Reason.TERM_LOST, "antibody")
+
+
+def test_facts_are_as_written_and_in_order():
+    assert facts("In 2011 New York spent £4 million on one park in New York.") == (
+        "2011",
+        "New York",
+        "£4 million",
+    )
+
+
+def test_changed_facts_lists_both_sides():
+    rewrite = GOOD.replace("Turin", "Milan").replace("40,000", "forty thousand").replace(" in 2011", "")
+    assert changed_facts(SOURCE, rewrite) == FactChanges(lost=("Turin", "2011"), added=("Milan",))
+
+
+@pytest.mark.parametrize("unit", ["word ", "not 7 Oslo big ", '("', "a", "1,", "one hundred ", "a-", "9"])
+def test_thousands_of_words_without_a_full_stop_get_a_verdict(unit):
+    assert isinstance(find_fault(unit * 2000, unit * 1999 + "end"), Fault | None)
+
+
+PIECES = "one hundred half a and of 7 0 1,5 ² ٣ - . , $ % not n't Oslo Peru may must rise fall in out ( \" İ"
+TEXTS = st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join) | st.text(max_size=30)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(TEXTS, TEXTS)
+def test_any_pair_gets_a_verdict_and_a_copy_changes_no_fact(source, rewrite):
+    assert isinstance(find_fault(source, rewrite), Fault | None)
+    assert isinstance(find_fault(source + " " + rewrite, rewrite + " " + source), Fault | None)
+    assert changed_facts(source, source) == FactChanges((), ())
+    assert not source.strip() or find_fault(source, source + " ") is None
