@@ -14,6 +14,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from levelmill.rules.guards import find_fault
@@ -108,7 +109,7 @@ def replace(text: str, match: re.Match[str], new: str) -> str:
 def swaps(text: str, pattern: re.Pattern[str]) -> Iterator[str]:
     """Exchanges neighbours, unless they are items of one list or forms of one name."""
     found = list(pattern.finditer(text))
-    for one, other in zip(found, found[1:], strict=False):  # noqa: RUF007
+    for one, other in pairwise(found):
         listed = re.fullmatch(r",? (?:and |or )?(?:the )?", text[one.end() : other.start()])
         if not listed and set(one[0].split()).isdisjoint(other[0].split()):
             yield replace(replace(text, other, one[0]), one, other[0])
@@ -143,7 +144,7 @@ def read_rows(path: Path) -> list[dict]:
 def build_cases(
     data: Path, split: str = "test", wordnet: Path = WORDNET, seed: int = 0
 ) -> dict[str, list[Pair]]:
-    """Source and rewrite pairs by kind. Kinds that start with "sound" should pass, and the rest should not."""
+    """Source and rewrite pairs by kind. Only the kinds that start with "sound" should pass."""
     references = [(row["original"], row["reference"]) for row in read_rows(data / "tsar" / f"{split}.jsonl")]
     labelled = read_rows(data / "meaning" / "factuality.jsonl")
     errors = ("deletion", "insertion", "substitution")

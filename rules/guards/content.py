@@ -16,7 +16,7 @@ from .quantities import UNITS
 
 # All set on the trial references, shared-task outputs and errors planted in both; counted in content words.
 # A short source can spare fewer than a paragraph, so the limits grow with its size.
-_LEAST_DROPPED, _DROPPED_SHARE, _ALWAYS_DROPPED = 1.5, 0.15, 5.0
+_LEAST_DROPPED, _DROPPED_SHARE, _ALWAYS_DROPPED = 1.5, 0.15, 6.5
 _ADDED_SHARE, _ADDED_DISCOUNT = 0.2, 2
 _SHORT_SOURCE = 25
 # Each shared word inside a stretch is a sign that it was reworded after all.

@@ -15,14 +15,16 @@ from .passage import Passage
 _TALK = tuple(
     re.compile(pattern)
     for pattern in (
-        r"\bi (?:can ?not|can't|won't|am unable to|am not able to) (?:help|assist|provide|comply|fulfil|rewrite)",
+        r"\bi (?:can ?not|can't|won't|am unable to|am not able to) "
+        r"(?:help|assist|provide|comply|fulfil|rewrite)",
         r"\bas an ai\b|\blanguage model\b",
         r"\b(?:please (?:provide|paste|share)|you(?:'ve| have)? provided) (?:the|a|me)\b",
         r"\b(?:re-?writ(?:e|ten|ing)|simplif(?:y|ied)|paraphrase|rephrase)\b(?: \w+){0,2} "
         r"(?:text|sentence|paragraph|passage|version)",
         r"\bcefr\b|\b[abc][12][ -](?:level|learner|reader|english)|\blevel [abc][12]\b",
-        r"\b(?:use|using|uses) (?:only )?(?:short|simple|easy|common)(?:er|r)?,? (?:\w+ )?(?:words|sentences)",
-        r"\b(?:original|source|simplified|simple) (?:text|sentence)s?:|\bthe original (?:text|sentence|meaning)",
+        r"\b(?:use|using|uses) (?:only )?(?:short|simpl|eas|common)\w*,? (?:\w+ )?(?:words|sentences)",
+        r"\b(?:original|source|simplified|simple) (?:text|sentence)s?:",
+        r"\bthe original (?:text|sentence|meaning)",
         r"</?[a-z_]{1,20}>|<\||```",
     )
 )

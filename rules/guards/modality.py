@@ -19,8 +19,8 @@ class Force(Enum):
 _HEDGES = word_set("may might possibly perhaps maybe allegedly reportedly")
 # Any of these in a sentence may carry the source's doubt.
 _SOFTENERS = _HEDGES | word_set(
-    """can could would should if probably possible likely sometimes often some many think thinks thought believe
-    believes say says said seem seems chance risk hope able allowed ?"""
+    """can could would should if probably possible likely sometimes often some many think thinks thought
+    believe believes say says said seem seems chance risk hope able allowed ?"""
 )
 _CHANGES = {
     (Force.POSSIBLE, Force.PLAIN),

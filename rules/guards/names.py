@@ -12,19 +12,16 @@ from .passage import CACHED_PASSAGES, Passage, stem
 from .quantities import UNITS
 from .roles import Mention, find_swap
 
-# Names of one place or people that no suffix rule connects.
-_ALIASES = {
-    word: group.split()[0]
-    for group in """america american americans us usa states, britain british uk kingdom briton britons,
-        france french, netherlands dutch holland, spain spanish, denmark danish danes, sweden swedish swedes,
-        finland finnish, poland polish, ireland irish, wales welsh, scotland scottish scots, england english,
-        greece greek greeks, switzerland swiss, norway norwegian, turkey turkish, thailand thai,
-        portugal portuguese, philippines filipino, europe european europeans eu, peru peruvian,
-        afghanistan afghan, kazakhstan kazakh, jew jews jewish, mars martian, ussr soviet,
-        january jan, february feb, august aug, september sept sep, october oct, november nov,
-        december dec""".split(",")
-    for word in group.split()
-}
+# Names of one place, people or month that no suffix rule connects.
+_SYNONYMS = """america american americans us usa states, britain british uk kingdom briton britons,
+    france french, netherlands dutch holland, spain spanish, denmark danish danes, sweden swedish swedes,
+    finland finnish, poland polish, ireland irish, wales welsh, scotland scottish scots, england english,
+    greece greek greeks, switzerland swiss, norway norwegian, turkey turkish, thailand thai,
+    portugal portuguese, philippines filipino, europe european europeans eu, peru peruvian,
+    afghanistan afghan, kazakhstan kazakh, jew jews jewish, mars martian, ussr soviet,
+    january jan, february feb, august aug, september sept sep, october oct, november nov,
+    december dec"""
+_ALIASES = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
 _PEOPLE_SUFFIXES = ("ians", "ian", "ans", "an", "ese", "ish", "ns", "n", "is", "i", "ic", "s")
 _CALENDAR = word_set(
     """january february march april may june july august september october november december
@@ -62,27 +59,27 @@ def find_name_fault(source: Passage, rewrite: Passage, context: Passage) -> Faul
     lost, invented = name_changes(source, rewrite, context)
     if invented or _loses_too_many(source, lost):
         return Fault(Reason.NAME_CHANGED, describe_changes(lost, invented))
-    keys = {_root(form): _root(name.forms[-1]) for name in reversed(names(source)) for form in name.forms}
+    keys = {form: name.forms[-1] for name in reversed(names(source)) for form in name.forms}
     if swap := find_swap(source, _mentions(names(source), keys), rewrite, _mentions(names(rewrite), keys)):
         return Fault(Reason.NAME_CHANGED, swap)
     return None
 
 
 def _loses_too_many(source: Passage, lost: Sequence[str]) -> bool:
-    """A sentence keeps every name. A paragraph may shed a few, as teachers' rewrites do, but not most.
+    """A sentence or two keep every name. A paragraph may shed a few, as teachers' do, but not most.
 
     An abbreviation such as "DNA" is a hard word as much as a name, and may be explained away.
     """
     count = len({name for name in lost if not name.removesuffix("s").isupper() or name.lower() in _ALIASES})
-    if len(source.sentences) == 1:
+    if len(source.sentences) < 3:
         return count > 0
-    return count > 0 and 2 * count > len({name.forms[-1] for name in names(source)})
+    return count > 1 and 2 * count > len({name.forms[-1] for name in names(source)})
 
 
 def name_changes(source: Passage, rewrite: Passage, context: Passage) -> tuple[list[str], list[str]]:
     """The names that only the source has, and those that only the rewrite has."""
     in_source, in_rewrite = _known(source) | _known(context), _known(rewrite)
-    # One word stands for a whole name, so "Collins" keeps "Suzanne Collins"; but every word must have a source.
+    # "Curie" keeps "Marie Curie", but every word of a name in the rewrite must have a source.
     lost = [name for name in names(source) if not _is_kept(name, in_rewrite)]
     added = [name for name in names(rewrite) if _new_words(name, in_source)]
     invented = [name for name in added if any(map(_is_proper, _new_words(name, in_source)))]
@@ -90,13 +87,13 @@ def name_changes(source: Passage, rewrite: Passage, context: Passage) -> tuple[l
     # Names made of ordinary words may be explained or left out, but not exchanged for others.
     gone = [name for name in names(source) if _new_words(name, in_rewrite)]
     if added and gone:
-        places = {place for name in gone for place in _places(source, name)}
-        invented += [name for name in added if not places.isdisjoint(_places(rewrite, name))]
+        places = {_place(source, name) for name in gone}
+        invented += [name for name in added if _place(rewrite, name) in places]
     return [name.text for name in vanished], [name.text for name in invented]
 
 
-def _places(passage: Passage, name: Name) -> set[str]:
-    return {f"{passage.form(name.first - 1)} _ {passage.form(name.last + 1)}"}
+def _place(passage: Passage, name: Name) -> tuple[str, str]:
+    return passage.form(name.first - 1), passage.form(name.last + 1)
 
 
 def _is_kept(name: Name, known: frozenset[str]) -> bool:
@@ -144,4 +141,4 @@ def _root(form: str) -> str:
 
 
 def _mentions(found: Sequence[Name], keys: dict[str, str]) -> list[Mention]:
-    return [Mention(keys.get(_root(name.forms[-1]), name.text), name.first, name.last) for name in found]
+    return [Mention(keys.get(name.forms[-1], name.text), name.first, name.last) for name in found]

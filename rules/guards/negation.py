@@ -21,16 +21,18 @@ _IMPLICIT = word_set(
     seldom hardly barely scarcely scarce few little less least only unless until except instead rather
     against despite doubt ignore neglect miss lose free shortage limit restrict exclude difficult hard
     struggle too poor wrong false mystery secret hidden alone empty remain decline oppose forget quit
-    abandon resistant different loss reluctant extinct non yet"""
+    abandon resistant different loss reluctant extinct non yet eliminate dispense remove"""
 )
 _IDIOM = re.compile(
-    r"not (?:only|simply|merely|just(?! \d))\b|no (?:matter|doubt|other|one else|\.)|(?:nobody|nothing) else"
+    r"not (?:only|help \w+ing|simply|merely|just(?! \d))\b|no (?:matter|doubt|other|one else|\.)|(?:nobody|nothing) else"
 )
 _SCOPE_WORDS = 5
 _COMPANY_WORDS = 8
 # With this many content words in common, two uses of a word make the same statement.
 _SAME_COMPANY = 4
 _LONGEST_STRETCH = 60
+# Past this many words, the counterpart of a lost "not" is too vague to say that nothing echoes it.
+_CLEAR_STRETCH = 30
 _MOST_USES_COMPARED = 8
 
 
@@ -98,7 +100,7 @@ def _is_affirmed(denying: Passage, target: int, other: Passage) -> bool:
         return False
     if fit >= _SAME_COMPANY:
         return True
-    return fit >= min(1, len(company) // 2) and not _has_negative(_surroundings(denying, target, other), kept)
+    return fit >= min(2, len(company) // 2) and not _has_negative(_surroundings(denying, target, other), kept)
 
 
 def _has_no_echo(source: Passage, target: int, rewrite: Passage) -> bool:
@@ -107,7 +109,7 @@ def _has_no_echo(source: Passage, target: int, rewrite: Passage) -> bool:
     if denied.stem in rewrite.stems or _has_negative([denied], set()):
         return False
     around = _surroundings(source, target, rewrite)
-    if not around or _has_negative(around, set()):
+    if not 0 < len(around) <= _CLEAR_STRETCH or _has_negative(around, set()):
         return False
     scope = [word.form for word in (denied, *source.after(target, 3)) if word.is_content]
     return not any(are_opposite(word.form, form) for word in around for form in scope)

@@ -13,7 +13,7 @@ from .passage import CACHED_PASSAGES, Passage
 # "Not cheap" and "less cheap" are sound rewordings of "expensive".
 _REVERSERS = NEGATIONS | word_set("less least fewer non hardly rarely lack stop instead out outside")
 _MOST_USES_COMPARED = 8
-# The likeness at which two places count as one, and its lead over any truer match. Set on the trial references.
+# The likeness at which two places count as one, and its lead over any truer match. Set on the trial split.
 _SAME_PLACE = 1.5
 _LEAD = 1.0
 

@@ -60,7 +60,7 @@ UNITS = {
     ),
 }
 _ORDINALS = {
-    **dict(zip("first second third fifth eighth ninth twelfth".split(), (1, 2, 3, 5, 8, 9, 12), strict=True)),
+    **{"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12},
     **{re.sub("y$", "ie", word) + "th": value for word, value in NUMBER_WORDS.items()},
 }
 _FRACTIONS = {
@@ -82,14 +82,14 @@ _BOUND_WORDS = {
     Bound.MORE: "(?:more|greater|higher|bigger|larger|longer|older|taller|heavier|faster|wider|later) than"
     "|over|above|at least|exceed(?:s|ed|ing)?|excess of|minimum(?: of)?|upwards of|beyond",
     Bound.LESS: "(?:less|fewer|lower|smaller|shorter|younger|lighter|slower|closer|earlier) than"
-    "|under|below|up to|at most|within|maximum(?: of)?",
+    "|under|below|up to|at most|within|inside|maximum(?: of)?",
     Bound.ABOUT: "about|around|approximately|roughly|nearly|almost|some|estimated|close to|only|just",
 }
 _BOUND_BEFORE = {
     bound: re.compile(rf"\b(?:{words})(?: an?| the age of| us)?$") for bound, words in _BOUND_WORDS.items()
 }
 _BOUND_AFTER = {
-    **dict.fromkeys(word_set("more over above older higher longer"), Bound.MORE),
+    **dict.fromkeys(word_set("more several over above older higher longer"), Bound.MORE),
     **dict.fromkeys(word_set("less fewer under below younger lower"), Bound.LESS),
 }
 _REVERSED = {Bound.MORE: Bound.LESS, Bound.LESS: Bound.MORE}
@@ -144,11 +144,11 @@ def _read_digits(passage: Passage, at: int, is_money: bool) -> tuple[str, int, s
     year = passage.form(at - 2)
     if dash and len(digits) == 2 and re.fullmatch(r"[12]\d{3}", year) and value > int(year) % 100:
         value += int(year) // 100 * 100
-    elif dash and _is_minus(passage, at - 1) or passage.form(at - 1) == "minus":
+    elif (dash and _is_minus(passage, at - 1)) or passage.form(at - 1) == "minus":
         value = -value
     elif suffix == "" and passage.form(at - 1) == "." and _is_minus(passage, at - 1):
         value /= 10 ** len(digits)
-    counts_things = passage.form(at + 1) in ("people", "users", "years") or passage.form(at + 1) in UNITS
+    counts_things = any(word.token.xpos == "NNS" or word.form in UNITS for word in passage.after(at, 1))
     if suffix in _SHORT_SCALES and (is_money or suffix not in ("m", "b") or counts_things):
         value, suffix = value * _SHORT_SCALES[suffix], ""
     while (scale := passage.form(at + 1)) in SCALES or scale == "bn":
@@ -202,7 +202,7 @@ def _unit_after(passage: Passage, last: int) -> tuple[str, int]:
     while at < last + 3 and passage.form(at) in _UNIT_FILLERS:
         at += 1
     form = passage.form(at)
-    if form not in UNITS or form in ("$", "£", "€", "¥") and passage.form(at + 1)[:1].isdigit():
+    if form not in UNITS or (form in ("$", "£", "€", "¥") and passage.form(at + 1)[:1].isdigit()):
         return "", last
     return "percent" if (passage.form(at - 1), form) == ("per", "cent") else UNITS[form], at
 

@@ -12,7 +12,7 @@ Setting = dict[tuple[str, str], float]
 
 _WINDOW = 7
 _COMPARED_WITH = 12
-# How much better the two must fit together after a swap; 1 is one adjacent content word. Set on the trial split.
+# How much better the two must fit together after a swap, in adjacent words. Set on the trial split.
 _LEAST_GAIN = 1.2
 _JOINERS = word_set(", and or the")
 # "Ann said" and "said Ann" agree, and so do "Ann met Bo" and "Bo met Ann".
@@ -45,7 +45,7 @@ def find_swap(source: Passage, stated: Sequence[Mention], rewrite: Passage, give
                 _fit(other_setting, before[one.key]) - own[other_at],
             )
             if min(gains) >= 0 and sum(gains) >= _LEAST_GAIN:
-                return f"swapped {rewrite.written(one.first, one.last)} and {rewrite.written(other.first, other.last)}"
+                return "swapped " + " and ".join(rewrite.written(m.first, m.last) for m in (one, other))
     return ""
 
 
