@@ -91,7 +91,9 @@ def find_loop(source: Passage, rewrite: Passage) -> Fault | None:
 def find_fragment(source: Passage, rewrite: Passage) -> Fault | None:
     ending, original = rewrite.text.rstrip(_CLOSERS), source.text.rstrip(_CLOSERS)
     trails_off = ending.endswith(("...", "…")) and not original.endswith(("...", "…"))
-    if trails_off or (original.endswith(_FULL_STOPS) and not _ends_like_a_sentence(ending)):
+    # A reply that reaches the source's last word lacks only its full stop.
+    is_whole = _ends_like_a_sentence(ending) or ending.split()[-1:] == original[:-1].split()[-1:]
+    if trails_off or (original.endswith(_FULL_STOPS) and not is_whole):
         return Fault(Reason.INCOMPLETE, ending[-40:])
     endings = {_last_words(sentence.tokens)[-1:] for sentence in source.sentences}
     for sentence in rewrite.sentences:

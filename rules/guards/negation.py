@@ -24,7 +24,8 @@ _IMPLICIT = word_set(
     abandon resistant different loss reluctant extinct non yet eliminate dispense remove"""
 )
 _IDIOM = re.compile(
-    r"not (?:only|help \w+ing|simply|merely|just(?! \d))\b|no (?:matter|doubt|other|one else|\.)|(?:nobody|nothing) else"
+    r"not (?:only|help \w+ing|simply|merely|just(?! \d))\b"
+    r"|no (?:matter|doubt|other|one else|\.)|(?:nobody|nothing) else"
 )
 _SCOPE_WORDS = 5
 _COMPANY_WORDS = 8

@@ -220,11 +220,17 @@ def _period(passage: Passage, last: int) -> str:
 
 
 def _bound(passage: Passage, first: int, last: int) -> Bound:
+    # "The 100 metre towers" names a class of things, which "over 100 metres" may also describe.
+    names_a_class = passage.forms[last] in ("metre", "meter", "foot", "mile") and any(
+        word.token.xpos == "NNS" for word in passage.after(last, 1)
+    )
     lead = " ".join(passage.forms[max(first - 5, 0) : first])
     bound = next((bound for bound, pattern in _BOUND_BEFORE.items() if pattern.search(lead)), Bound.EXACT)
     for at in range(last + 1, last + 4):
         if passage.form(at) in ("or", "and") and passage.form(at + 2) != "than":
             bound = _BOUND_AFTER.get(passage.form(at + 1), bound)
+    if names_a_class and bound is Bound.EXACT:
+        return Bound.ABOUT
     clause = passage.words[first].clause
     denied = any(
         word.form in ("not", "no", "never") and word.clause == clause for word in passage.before(first, 7)

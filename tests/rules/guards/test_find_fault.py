@@ -81,6 +81,8 @@ def test_a_changed_fact_gets_its_reason(source, rewrite, reason):
     [
         (SOURCE, GOOD),
         (SOURCE, SOURCE),
+        ("The firm economised £900.", "The firm saved £900"),
+        ("She toured the 200 metre towers.", "She saw the towers that are over 200 metres."),
         ("Obtaining authorisation", "Getting permission"),
         ("It cost two hundred and five pounds.", "It cost £205."),
         ("It earned £2.5m.", "It made 2,500,000 pounds."),
