@@ -1,11 +1,13 @@
 """Turning the files, folders and globs on a command line into a list of files."""
 
+import io
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import takewhile
 from os.path import commonpath
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -13,6 +15,7 @@ from typing import BinaryIO, Self
 from ..rules.errors import UsageError
 from .places import S3, Entry, Place, locate, open_place
 
+_PRELOAD_BYTES = 8 * 2**20
 _WILDCARD = re.compile(r"[*?[]")
 # What Spark, Office and archivers leave beside data.
 _BYSTANDER = re.compile(r"(^|/)(_SUCCESS$|_(common_)?metadata$|_temporary/|__MACOSX/|~\$)")
@@ -26,6 +29,7 @@ class InputFile:
     """An object's URL, or a file's path below the folder that all local inputs share."""
     place: Place
     entry: Entry
+    content: bytes | None = field(default=None, repr=False, compare=False)
 
     @property
     def url(self) -> str:
@@ -38,7 +42,18 @@ class InputFile:
         except FileNotFoundError:
             raise self._removed() from None
 
+    def preloaded(self) -> Self:
+        """Readers open a file several times, which for a small object should cost one request in all."""
+        if self.content is not None or self.entry.size > _PRELOAD_BYTES:
+            return self
+        try:
+            return replace(self, content=self.place.read(self.entry.name))
+        except FileNotFoundError:
+            raise self._removed() from None
+
     def open(self) -> BinaryIO:
+        if self.content is not None:
+            return io.BytesIO(self.content)
         try:
             return self.place.open(self.entry.name)
         except FileNotFoundError:
@@ -111,9 +126,14 @@ def _matches(pattern: str) -> Iterator[InputFile]:
         place, glob = open_place(pattern), []
     if not remote and not Path(place.url).is_dir():
         return
-    for entry in place.list():
+    for entry in place.list(enter=lambda folder: _may_hold(folder.split("/"), glob)):
         if not _BYSTANDER.search(entry.name) and _fits(entry.name.split("/"), glob):
             yield InputFile(entry.name, place, entry)
+
+
+def _may_hold(folder: list[str], glob: list[str]) -> bool:
+    fixed = takewhile(lambda part: part != "**", glob)
+    return all(map(fnmatchcase, folder, fixed))
 
 
 def _fits(parts: list[str], glob: list[str]) -> bool:

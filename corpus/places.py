@@ -4,7 +4,7 @@ import errno
 import hashlib
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,8 +41,8 @@ class Place(Protocol):
     @property
     def url(self) -> str: ...
 
-    def list(self, folder: str = "") -> Iterator[Entry]:
-        """Every file at any depth, in no set order, but for hidden files and folders."""
+    def list(self, folder: str = "", enter: Callable[[str], bool] = bool) -> Iterator[Entry]:
+        """Every file that is not hidden, in no set order. Folders that `enter` refuses may be passed over."""
 
     def find(self, name: str) -> Entry | None: ...
 
@@ -101,11 +101,11 @@ class Folder:
     def url(self) -> str:
         return str(self.root)
 
-    def list(self, folder: str = "") -> Iterator[Entry]:
+    def list(self, folder: str = "", enter: Callable[[str], bool] = bool) -> Iterator[Entry]:
         with self._explained("list", folder):
-            yield from self._walk(folder, frozenset())
+            yield from self._walk(folder, enter, frozenset())
 
-    def _walk(self, folder: str, above: frozenset[Path]) -> Iterator[Entry]:
+    def _walk(self, folder: str, enter: Callable[[str], bool], above: frozenset[Path]) -> Iterator[Entry]:
         path = (self.root / folder).resolve()
         if path in above:  # a symbolic link back up the tree
             return
@@ -115,7 +115,8 @@ class Folder:
                     continue
                 name = f"{folder}/{child.name}" if folder else child.name
                 if child.is_dir():
-                    yield from self._walk(name, above | {path})
+                    if enter(name):
+                        yield from self._walk(name, enter, above | {path})
                 elif entry := self.find(name):
                     yield entry
 
@@ -127,8 +128,8 @@ class Folder:
         return None
 
     def fingerprint(self, entry: Entry) -> str:
-        with self._explained("read", entry.name), self.open(entry.name) as stream:
-            return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        with self._explained("read", entry.name), (self.root / entry.name).open("rb") as stream:
+            return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
 
     def read(self, name: str) -> bytes:
         with self._explained("read", name):
@@ -174,7 +175,8 @@ class Folder:
         with suppress(OSError):
             for path in (self.root / folder).glob(_TEMPORARY + "*"):
                 path.unlink(missing_ok=True)
-            (self.root / folder).rmdir()
+            if self.root / folder != Path.cwd():
+                (self.root / folder).rmdir()
 
     @contextmanager
     def _temporary(self, name: str) -> Iterator[Path]:

@@ -171,11 +171,11 @@ def _new_records(
     """Yields the rows that no step holds yet, and enters their files in `step`."""
     planned = plan.files
     room = None if reading.limit is None else reading.limit - plan.rows
-    for name, file in inputs.items():
-        earlier = planned.get(name)
-        if room == 0 or (earlier and earlier.complete):
-            continue
-        fingerprint, source = file.fingerprint, open_source(file, reading)
+    if room == 0:
+        return
+    unread = (file for name, file in inputs.items() if name not in planned or not planned[name].complete)
+    for fingerprint, file in overlapped(lambda file: (file.fingerprint, file.preloaded()), unread):
+        earlier, source = planned.get(file.name), open_source(file, reading)
         rows = first = earlier.rows if earlier else 0
         for record in islice(source.records(), first, None if room is None else first + room):
             rows += 1
@@ -185,7 +185,7 @@ def _new_records(
             room -= rows - first
         step.files.append(
             PlannedFile(
-                name=name,
+                name=file.name,
                 fingerprint=fingerprint,
                 rows=rows,
                 complete=room != 0,
@@ -193,6 +193,8 @@ def _new_records(
                 row_unit=source.row_unit,
             )
         )
+        if room == 0:
+            return
 
 
 def _some(names: Sequence[str]) -> str:

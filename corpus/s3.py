@@ -5,8 +5,8 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -63,7 +63,7 @@ class Bucket:
     def url(self) -> str:
         return f"{S3}{self.bucket}/{self.prefix}".rstrip("/")
 
-    def list(self, folder: str = "") -> Iterator[Entry]:
+    def list(self, folder: str = "", enter: Callable[[str], bool] = bool) -> Iterator[Entry]:
         prefix = self.prefix + (folder and folder + "/")
         with self._client("list", folder) as client:
             for page in client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix):
@@ -87,19 +87,12 @@ class Bucket:
 
     def read(self, name: str, **conditions: Any) -> bytes:
         with self._client("read", name) as client:
-
-            def fetch() -> bytes:
-                body = client.get_object(Bucket=self.bucket, Key=self.prefix + name, **conditions)["Body"]
-                return body.read()
-
             # botocore retries a request, but not a body that breaks off.
-            for _ in range(_ATTEMPTS - 1):
-                try:
-                    return fetch()
-                except _BROKEN_STREAM as error:
-                    if isinstance(error, exceptions.ReadTimeoutError):
-                        break
-            return fetch()
+            for _ in range(_ATTEMPTS):
+                body = client.get_object(Bucket=self.bucket, Key=self.prefix + name, **conditions)["Body"]
+                with suppress(*_BROKEN_STREAM):
+                    return body.read()
+        raise Outage(f"cannot read {self.url}/{name}: the connection keeps breaking")
 
     def open(self, name: str) -> BinaryIO:
         entry = self.find(name)

@@ -16,6 +16,7 @@ from .parquet import open_parquet
 from .plain import open_markdown, open_text
 from .rows import Rows, find_columns, to_record
 from .streams import COMPRESSIONS, refuse_bomb
+from .xlsx import open_workbook
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ FORMATS = {
     ".parquet": Format(open_parquet, compressible=False),
     ".csv": Format(open_delimited),
     ".tsv": Format(open_delimited),
+    ".xlsx": Format(open_workbook, compressible=False),
     ".txt": Format(open_text),
     ".md": Format(open_markdown),
 }
@@ -70,6 +72,7 @@ def open_source(file: InputFile, settings: ReadSettings) -> Source:
     found = _format(file.entry.name)
     if found is None:
         raise UsageError(f"cannot read {file.url}: an input's name must end in {FORMAT_NAMES}")
+    file = file.preloaded()
     if _suffixes(file.entry.name)[1] in COMPRESSIONS:
         refuse_bomb(file)
     return Source(file.name, found.open(file, settings), settings)

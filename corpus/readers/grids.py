@@ -8,6 +8,7 @@ from ..settings import ReadSettings
 from .rows import Row, byte_fault, find_columns
 
 HEADER_SEARCH_ROWS = 30
+_TITLE_ROWS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +20,9 @@ class Header:
     has_text: bool
 
     @property
-    def rank(self) -> tuple[bool, int]:
-        return self.has_text, self.named
+    def rank(self) -> tuple[bool, bool, int, int]:
+        """Orders the headers that different separators make of one file."""
+        return self.has_text, self.named > 1, -self.position, self.named
 
     def row(self, cells: Sequence[object]) -> Row:
         values = dict(zip(self.names, [*cells, *[None] * (len(self.names) - len(cells))], strict=False))
@@ -38,23 +40,28 @@ class Header:
 
 
 def find_header(rows: Iterable[Sequence[object]], settings: ReadSettings) -> Header | None:
-    """The first row that names the text column and is wider than all above it; failing that, the widest.
+    """The first row that names the text column and has only a title above it; else the likeliest row.
 
-    Width keeps a data cell that happens to say "text" from passing for a header.
+    A title is narrower than the header or set off by an empty row. Without that rule, a data cell that
+    happens to say "text" would pass for a header.
     """
-    widest = None
+    best: Header | None = None
+    widest, set_off = 1, True
     for position, cells in enumerate(rows):
         named = sum(map(is_filled, cells))
-        if not named:
-            continue
-        names = _names(cells)
-        has_text = find_columns(names, settings.text_column, settings.id_column).text is not None
-        width = widest.named if widest else 0
-        if has_text and (named > width or width == 1):
-            return Header(position, names, named, has_text)
-        if named > width:
-            widest = Header(position, names, named, has_text)
-    return widest
+        if named:
+            names = _names(cells)
+            is_header = named > widest or widest == 1 or set_off
+            has_text = find_columns(names, settings.text_column, settings.id_column).text is not None
+            header = Header(position, names, named, has_text and is_header)
+            if best and best.has_text:  # one cell that says "Text": the header, or a title above it
+                return header if header.has_text and named > 1 else best
+            if header.has_text and named > 1:
+                return header
+            if best is None or header.rank > best.rank:
+                best = header
+        widest, set_off = max(widest, named), not named and position < _TITLE_ROWS
+    return best
 
 
 def is_filled(cell: object) -> bool:

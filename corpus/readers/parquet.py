@@ -10,6 +10,7 @@ from ...rules.errors import UsageError
 from ..inputs import InputFile
 from ..settings import ReadSettings
 from .rows import Row, Rows, require_columns
+from .streams import refuse_expansion
 
 _BATCH_ROWS = 256
 _BATCH_BYTES = 8 * 2**20
@@ -18,6 +19,8 @@ _BATCH_BYTES = 8 * 2**20
 def open_parquet(file: InputFile, settings: ReadSettings) -> Rows:
     with _opened(file) as parquet:
         require_columns(file.name, parquet.schema_arrow.names, settings)
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        refuse_expansion(file.name, file.entry.size, sum(group.total_byte_size for group in groups))
 
     def read() -> Generator[Row, None, None]:
         with _opened(file) as parquet:

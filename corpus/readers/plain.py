@@ -38,7 +38,9 @@ def _groups(lines: Iterator[str], unit: RowUnit) -> Iterator[Iterable[str]]:
         return iter([lines])
     if unit == "line":
         return ([line] for line in lines)
-    return (group for blank, group in groupby(lines, str.isspace) if not blank)
+    return (
+        (line.rstrip() + "\n" for line in group) for blank, group in groupby(lines, str.isspace) if not blank
+    )
 
 
 def _joined(file: str, lines: Iterable[str]) -> str:

@@ -17,7 +17,8 @@ from ..settings import ReadSettings, RowUnit
 
 # Six times the length of War and Peace. It bounds the memory that one row can take.
 MAX_ROW_CHARS = 20_000_000
-_MAX_ROUNDS_DIGITS = 6
+# Far past any use; a larger number is some other column's value.
+_MOST_ROUNDS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -127,9 +128,13 @@ def _target(value: object) -> tuple[Level | None, Reason | None]:
 def _max_rounds(value: object) -> tuple[int | None, Reason | None]:
     if _is_blank(value):
         return None, None
-    # A column of whole numbers with a gap in it is saved as 3.0 by pandas.
-    whole = re.fullmatch(rf"0*([1-9][0-9]{{0,{_MAX_ROUNDS_DIGITS - 1}}})(?:[.,]0+)?", _as_text(value).strip())
-    return (int(whole[1]), None) if whole else (None, Reason.BAD_MAX_ROUNDS)
+    try:
+        number = float(_as_text(value))  # pandas saves a column of whole numbers with a gap in it as 3.0
+    except ValueError:
+        return None, Reason.BAD_MAX_ROUNDS
+    if number.is_integer() and 1 <= number <= _MOST_ROUNDS:
+        return int(number), None
+    return None, Reason.BAD_MAX_ROUNDS
 
 
 def _is_blank(value: object) -> bool:

@@ -25,11 +25,14 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _ENCODINGS_8_BIT = ("cp1252", "mac-roman", "cp1251", "kz1048")
 _HEAD_BYTES = 2**20
 _SAMPLE_LINES = 16
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _ASCII = bytes(range(128))
+# Text copied from PDFs has control codes for quotes, and would pass for binary data.
+_CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(0x0E, 0x20)), b" " * 0x12)
 
 _MARK_INVALID = "levelmill.mark"
 # surrogateescape would do, but for UTF-16, where an invalid sequence can hold bytes below 128.
-codecs.register_error(_MARK_INVALID, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_INVALID, lambda error: ("\udcff", error.end))
 
 
 @contextmanager
@@ -49,10 +52,11 @@ def refuse_bomb(file: InputFile) -> None:
             stream.read(_HEAD_BYTES)
 
 
-def bomb(file: str) -> UsageError:
-    return UsageError(
-        f"{file} expands to more than {MAX_EXPANSION} times its size; if that is right, unpack it first"
-    )
+def refuse_expansion(file: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
+        raise UsageError(
+            f"{file} expands to over {MAX_EXPANSION} times its size; if that is right, save it uncompressed"
+        )
 
 
 def read_head(file: InputFile) -> bytes:
@@ -68,13 +72,16 @@ def detect_encoding(file: InputFile) -> str:
 
 
 def _sample(head: bytes) -> bytes:
-    """The first line, and those richest in non-ASCII bytes: they say the most, and a stray byte the least."""
-    first, *lines = head.splitlines(keepends=True) or [b""]
+    """The lines richest in non-ASCII bytes: they say the most about an encoding, and a stray byte the least."""
+    lines = head.translate(_CONTROLS_TO_SPACES).splitlines(keepends=True) or [b""]
     weights = [len(line.translate(None, _ASCII)) for line in lines]
     telling = len(weights) - weights.count(0)
     size = min(_SAMPLE_LINES, (telling + 1) // 2) or _SAMPLE_LINES
-    chosen = heapq.nlargest(size, range(len(lines)), weights.__getitem__)
-    return first + b"".join(lines[index] for index in sorted(chosen))
+    chosen = set(heapq.nlargest(size, range(len(lines)), weights.__getitem__))
+    # The first line always stays: it holds any byte-order mark, and keeps UTF-16's byte pairs in step.
+    if 0 not in chosen and not head.startswith(_MARKS):
+        lines[0] = lines[0].translate(_ASCII + b" " * 128)
+    return b"".join(lines[index] for index in sorted(chosen | {0}))
 
 
 def read_lines(file: InputFile, encoding: str, longest: int = MAX_ROW_CHARS) -> Generator[str, None, None]:
@@ -104,6 +111,5 @@ class _Expanding(io.RawIOBase):
         except OSError as error:
             raise UsageError(f"{self._name} is not a whole {self._codec} file: {error}") from None
         self._size += size
-        if self._size > FREE_EXPANSION_BYTES and self._size > MAX_EXPANSION * self._packed.tell():
-            raise bomb(self._name)
+        refuse_expansion(self._name, self._packed.tell(), self._size)
         return size
