@@ -60,7 +60,7 @@ class ChatFormat:
         tokens = self.tokens(request.messages)
         if len(tokens) + request.max_tokens > self.context:
             raise PromptTooLong(
-                f"{len(tokens)} tokens and {request.max_tokens} for the reply exceed a context of {self.context}"
+                f"{len(tokens)} + {request.max_tokens} tokens exceed a context of {self.context}"
             )
         # A template may write a turn differently when it is the last, so only what matches is shared.
         alone = self._shared_tokens(request.messages[: request.shared]) if request.shared else []

@@ -45,7 +45,7 @@ class EndpointEngine:
         self._client = openai.AsyncOpenAI(
             base_url=settings.endpoint,
             api_key=self._key or "none",
-            timeout=settings.timeout,
+            timeout=None,  # `_persist` times the whole call, which a trickle of bytes cannot extend
             max_retries=0,
             # The default transport scans its whole pool for each request, which is slow with hundreds.
             http_client=openai.DefaultAioHttpClient(),
@@ -85,7 +85,7 @@ class EndpointEngine:
                 # The typed `chat.completions.create` spends more CPU on its types than on the request.
                 answer = await self._client.post("/chat/completions", body=body, cast_to=object)
             except openai.APIStatusError as error:
-                match read_refusal(error.status_code, error.message, body.keys() - self._settings.options):
+                match read_refusal(error.status_code, str(error.body), body.keys() - self._settings.options):
                     case Refusal.TOO_LONG:
                         raise PromptTooLong(self._describe(error)) from None
                     case Refusal.FILTERED:
@@ -108,7 +108,7 @@ class EndpointEngine:
                 self._reached = True
                 self._stop_if_lasting(error)
                 cause, asked = self._describe(error), retry_after(error.response.headers)
-            except (TimeoutError, openai.APITimeoutError):
+            except TimeoutError:
                 self._reached = True
                 cause, asked = f"no answer in {self._settings.timeout:g} s", 0.0
             except openai.APIConnectionError:

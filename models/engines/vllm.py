@@ -25,7 +25,7 @@ try:
     from vllm.v1.engine.exceptions import EngineDeadError, EngineGenerateError
 except ImportError as error:
     raise UsageError(
-        f"vLLM cannot be imported ({error}). Install levelmill's gpu extra, or use --preset cpu or --endpoint."
+        f"vLLM cannot be imported ({error}). Install the gpu extra, or use --preset cpu or --endpoint."
     ) from error
 
 _DEAD = "The vLLM engine has died. Its log gives the cause."

@@ -9,7 +9,7 @@ from filelock import AsyncFileLock
 from ...hub import ModelFiles, cache_folder
 from .child import Child
 
-_RECIPE = 1
+_RECIPE = 2
 """Raise this when the conversion changes, so that older results are not used."""
 
 

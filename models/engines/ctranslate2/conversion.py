@@ -16,7 +16,7 @@ from safetensors.torch import load_file
 from ..chat import ChatFormat
 from ..interface import Message
 from .child import Parent, fail
-from .smoothing import smoothing
+from .smoothing import smooth
 
 MAX_DIVERGENCE = 0.5
 """Mean KL divergence from the float model, in nats a token. docs/engines.md has the measured values."""
@@ -83,8 +83,7 @@ class _SmoothingConverter(TransformersConverter):  # type: ignore[misc]
         model = _load(model_class, Path(path), options)
         _compute_in_float32(model)
         self.expected = model(torch.tensor([self._check]), use_cache=False).logits[0].log_softmax(-1)
-        with smoothing(model):
-            model(torch.tensor([self._calibration]), use_cache=False)
+        smooth(model, self._calibration)
         config = model.config.get_text_config()
         width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         # CTranslate2 keeps a float32 key and value for every query head.
@@ -107,7 +106,7 @@ def _load(model_class: Any, folder: Path, options: dict[str, Any]) -> Any:
 
 
 def _compute_in_float32(model: Any) -> None:
-    """Widens one matrix at a time: most CPUs are slow in bfloat16, and a float32 copy would double the memory."""
+    """Widens one matrix at a time: bfloat16 is slow on most CPUs, and float32 doubles the memory."""
     for module in model.modules():
         if isinstance(module, torch.nn.Linear):
             module.__class__ = _Widening

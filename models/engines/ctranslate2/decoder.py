@@ -14,8 +14,8 @@ from .child import Parent, fail
 
 _LANES = 2
 """Batches decoded at once. Lanes scale better than threads within a batch, but each needs its own memory."""
-_ATTENTION_BYTES = 3 * 2**30
-"""For all lanes' keys and values together, less the weights' size."""
+_ATTENTION_BYTES = 2 * 2**30
+"""For all lanes' keys and values together. With the weights and the scorers, a run then fits in 6 GiB."""
 _GATHER_SECONDS = 0.03
 """A lane that was idle waits until requests have stopped arriving for this long."""
 _CACHED_PREFIX_BYTES = 2**29
@@ -35,8 +35,7 @@ class Decoder:
         self._end_tokens = end_tokens
         self._words = json.loads((folder / "vocabulary.json").read_bytes())
         self._token_bytes = json.loads((folder / "conversion.json").read_bytes())["bytes_per_token"]
-        spare = max(_ATTENTION_BYTES - (folder / "model.bin").stat().st_size // 2, 2**30)
-        self._room = spare // self._lanes // self._token_bytes
+        self._room = _ATTENTION_BYTES // self._lanes // self._token_bytes
         self._generator = ctranslate2.Generator(
             str(folder), compute_type="int8", inter_threads=self._lanes, intra_threads=threads // self._lanes
         )

@@ -6,16 +6,17 @@ as it was.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import torch
 
 _FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 """Architectures with the layout that `_sites` assumes. Others are converted as they are."""
-_ALPHA = 0.5
-"""The paper's default share of the difficulty that moves to the weights."""
+_ALPHAS = (0.5, 0.65, 0.8, 0.95)
+"""The shares of the difficulty to try moving to the weights. 0.5 everywhere fails SmolLM2-1.7B."""
+_TRIAL_ROWS = 192
+"""Rows of each matrix on which the shares are tried."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,20 +29,38 @@ class Site:
     head: int = 1
 
 
-@contextmanager
-def smoothing(model: Any) -> Iterator[None]:
-    """Watches the forward passes made inside the block, then rescales the model in place."""
-    sites = list(_sites(model)) if model.config.model_type in _FAMILIES else []
-    seen: dict[Any, list[torch.Tensor]] = {site.readers[0]: [] for site in sites}
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """What a site's readers took in. Each token is normalised, because each gets its own int8 scale."""
+
+    peaks: torch.Tensor
+    trial: torch.Tensor
+    """The first token, and others that were kept out of `peaks`."""
+
+    @classmethod
+    def of(cls, inputs: torch.Tensor) -> Self:
+        tokens = torch.nn.functional.rms_norm(inputs[0].float(), inputs.shape[-1:], eps=1e-20)
+        place = torch.arange(len(tokens))
+        return cls(tokens[(place % 4 > 0) | (place == 0)].abs().amax(0), tokens[::4].clone())
+
+
+def smooth(model: Any, calibration: list[int]) -> None:
+    """Reads the calibration tokens, then rescales the model in place."""
+    if model.config.model_type not in _FAMILIES:
+        return
+    sites = list(_sites(model))
+    seen: dict[Any, Inputs] = {}
     hooks = [
-        reader.register_forward_pre_hook(lambda module, inputs: seen[module].append(_peaks(inputs[0])))
-        for reader in seen
+        site.readers[0].register_forward_pre_hook(
+            lambda reader, inputs: seen.update({reader: Inputs.of(inputs[0])})
+        )
+        for site in sites
     ]
-    yield
+    model(torch.tensor([calibration]), use_cache=False)
     for hook in hooks:
         hook.remove()
     for site in sites:
-        _rescale(site, torch.stack(seen[site.readers[0]]).amax(0))
+        _rescale(site, seen.pop(site.readers[0]))
 
 
 def _sites(model: Any) -> Iterator[Site]:
@@ -56,22 +75,34 @@ def _sites(model: Any) -> Iterator[Site]:
     yield Site(model.model.norm, (model.lm_head,))
 
 
-def _peaks(inputs: torch.Tensor) -> torch.Tensor:
-    """Each channel's peak, relative to its token: every token has its own scale, and the first is huge."""
-    tokens = inputs.flatten(0, -2).float()
-    return (tokens.abs() / tokens.square().mean(1, keepdim=True).sqrt().clamp(min=1e-12)).amax(0)
+def _rescale(site: Site, inputs: Inputs) -> None:
+    def per_made_channel(read: torch.Tensor) -> torch.Tensor:
+        return read.view(-1, site.repeats, site.head).amax(1, keepdim=True).clamp(min=1e-5)
 
+    def per_read_channel(made: torch.Tensor) -> torch.Tensor:
+        return made.expand(-1, site.repeats, -1).flatten()
 
-def _rescale(site: Site, peaks: torch.Tensor) -> None:
-    weights = torch.stack([reader.weight.abs().amax(0).float() for reader in site.readers]).amax(0)
-    peaks, weights = (
-        each.view(-1, site.repeats, site.head).amax(1, keepdim=True).clamp(min=1e-5)
-        for each in (peaks, weights)
+    matrices = [reader.weight for reader in site.readers]
+    weights = per_made_channel(torch.stack([each.abs().amax(0).float() for each in matrices]).amax(0))
+    rows = torch.cat([each[:: max(1, len(each) // _TRIAL_ROWS)] for each in matrices]).float()
+    candidates = (per_made_channel(inputs.peaks) ** alpha / weights ** (1 - alpha) for alpha in _ALPHAS)
+    scales = min(
+        ((each / each.median()).clamp(2**-4, 2**8) for each in candidates),
+        key=lambda each: _error(inputs.trial / per_read_channel(each), rows * per_read_channel(each)),
     )
-    scales = peaks**_ALPHA / weights ** (1 - _ALPHA)
-    # Powers of two change no digit of a bfloat16 weight.
-    scales = (scales / scales.median()).log2().round().clamp(-4, 8).exp2().to(site.maker.weight.dtype)
     for made in site.maker.parameters():
         made.div_(scales.view(-1, *[1] * (made.dim() - 1)))
-    for reader in site.readers:
-        reader.weight.mul_(scales.expand(-1, site.repeats, -1).flatten())
+    for matrix in matrices:
+        matrix.mul_(per_read_channel(scales))
+
+
+def _error(tokens: torch.Tensor, rows: torch.Tensor) -> float:
+    """What int8 does to the product. All tokens attend to the first, so it counts as much as the rest."""
+    exact = tokens @ rows.T
+    errors = (_rounded(tokens) @ _rounded(rows).T - exact).square().sum(1) / exact.square().sum(1)
+    return float(errors[0] + errors[1:].mean())
+
+
+def _rounded(rows: torch.Tensor) -> torch.Tensor:
+    step = rows.abs().amax(1, keepdim=True).clamp(min=1e-20) / 127
+    return (rows / step).round() * step
