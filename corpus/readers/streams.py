@@ -72,7 +72,7 @@ def detect_encoding(file: InputFile) -> str:
 
 
 def _sample(head: bytes) -> bytes:
-    """The lines richest in non-ASCII bytes: they say the most about an encoding, and a stray byte the least."""
+    """The lines richest in non-ASCII bytes: they tell the most, and a stray byte the least."""
     lines = head.translate(_CONTROLS_TO_SPACES).splitlines(keepends=True) or [b""]
     weights = [len(line.translate(None, _ASCII)) for line in lines]
     telling = len(weights) - weights.count(0)
