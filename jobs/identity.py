@@ -17,6 +17,7 @@ def recorded(settings: Settings) -> dict[str, Any]:
 
 def identity(settings: Settings) -> dict[str, Any]:
     decisive = {key: value for key, value in recorded(settings).items() if key not in _FREE_TO_CHANGE}
+    del decisive["reading"]["limit"]  # a trial of the first rows can be carried on
     return decisive | {"engine": {key: decisive["engine"][key] for key in _DECISIVE_FOR_ENGINE}}
 
 

@@ -18,7 +18,7 @@ os.environ.update(
     AWS_SECRET_ACCESS_KEY="test-secret",
 )
 
-pytest_plugins = ["support.s3", "support.endpoint"]
+pytest_plugins = ["support.s3", "support.endpoint", "support.seaweed"]
 
 
 @pytest.fixture(scope="session")

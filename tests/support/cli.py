@@ -12,10 +12,10 @@ COMMAND = str(Path(sys.executable).with_name("levelmill"))
 EXAMPLES = Path(__file__).parents[2] / "examples" / "articles.jsonl"
 
 HARD = (
-    "Although the municipal authorities had anticipated considerable opposition, they ultimately authorised "
-    "the construction of {} additional dwellings adjacent to the river."
+    "Although the city had anticipated considerable opposition, it ultimately authorised "
+    "the construction of {} additional homes adjacent to the river."
 )
-EASY = "The town thought many people would be against it. But it agreed to build {} more homes by the river."
+EASY = "The city thought many people would be against it. But it agreed to build {} more homes by the river."
 
 
 def levelmill(*arguments, **options):
@@ -42,7 +42,7 @@ def results(run):
     return [row for table in Run(str(run)).tables() for row in table.to_pylist()]
 
 
-def wait_until(condition, seconds=180):
+def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
