@@ -15,8 +15,11 @@ _TUNING = {
     "OMP_WAIT_POLICY": "passive",
     # Every step copies the keys and values into a larger buffer. Unless buffers are reused, and new ones
     # come in huge pages, page faults take two thirds of the time.
-    "CT2_CPU_ALLOCATOR_CACHE_MB": "512",
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    "CT2_CPU_ALLOCATOR_CACHE_MB": "128",
+    # The fixed thresholds give other buffers back to the system; kept in the heap, they double the memory.
+    "GLIBC_TUNABLES": (
+        "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=1048576:glibc.malloc.trim_threshold=67108864"
+    ),
 }
 
 
