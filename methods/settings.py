@@ -10,8 +10,8 @@ from ..rules.section import Section
 class VerdictSettings(Section):
     accept: Literal["at-most", "exact"] = "at-most"
     """Whether a level easier than the target counts as on target."""
-    min_meaning: float = Field(0.7, ge=0, le=1)
-    max_hard_share: float = Field(0.1, ge=0, le=1)
+    min_meaning: float = Field(default=0.7, ge=0, le=1)
+    max_hard_share: float = Field(default=0.1, ge=0, le=1)
     """The share of words that may lie above the target in a text that is on target."""
     keep: tuple[str, ...] = ()
     """Terms that a rewrite must keep wherever its source has them."""
@@ -19,17 +19,17 @@ class VerdictSettings(Section):
 
 class LadderSettings(Section):
     unit: Literal["sentence", "paragraph"] = "paragraph"
-    max_rounds: int = Field(4, ge=1)
-    temperature: float = Field(0.7, ge=0)
+    max_rounds: int = Field(default=4, ge=1)
+    temperature: float = Field(default=0.7, ge=0)
     """For retries. The first round is greedy."""
 
 
 class MethodSettings(Section):
     method: str = "ladder"
-    max_rounds: int | None = Field(None, ge=1)
+    max_rounds: int | None = Field(default=None, ge=1)
     """Overrides the method's own round limit."""
     seed: int = 0
-    item_words: int = Field(250, ge=20)
+    item_words: int = Field(default=250, ge=20)
     """A longer paragraph is cut at sentences into several items."""
     verdict: VerdictSettings = VerdictSettings()
     ladder: LadderSettings = LadderSettings()
