@@ -9,8 +9,9 @@ from ..settings import ClassifierSettings
 
 
 class Classifier(Protocol):
-    revision: str
-    """Changes whenever the weights do."""
+    @property
+    def revision(self) -> str:
+        """Changes whenever the weights do."""
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
         """One rating for each text, of any length, that does not depend on the other texts."""
@@ -21,4 +22,4 @@ def load_classifier(settings: ClassifierSettings, device: str = "cpu") -> Classi
         raise UsageError("Only the built-in classifier is available; leave classifier.models empty.")
     from .builtin import BuiltinClassifier
 
-    return BuiltinClassifier()
+    return BuiltinClassifier.load()

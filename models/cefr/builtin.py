@@ -1,31 +1,122 @@
-"""The built-in classifier: a small model over word levels, frequencies and grammar."""
+"""The built-in classifier: regressions over word levels, frequencies and grammar. It needs no download."""
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from ...rules.levels import Level, Rating
-from .features import measures
+from .features import Floats, Profile, profile
 from .prose import read, windows
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
+# Where each level begins on a head's own scale, between the values that score 0 and 5. A regression pulls
+# its extremes inwards, so these are not the halves. They were set on the development data of
+# scripts/benchmark_classifier.py.
+GENERAL_BOUNDS = (-0.6, 0.5, 1.65, 2.6, 3.45, 4.3, 6.0)
+# The training documents are mostly stories, dialogues and news. On a paragraph that explains something their
+# scale is too wide: very short sentences about trade are not A1, and a textbook's prose is not C2.
+EXPLANATION_BOUNDS = (-2.0, -0.5, 2.1, 2.85, 4.0, 5.0, 6.5)
+SENTENCE_BOUNDS = (-0.6, 0.75, 1.55, 2.5, 3.4, 4.3, 6.0)
+_SCORES = (0.0, 0.5, 1.5, 2.5, 3.5, 4.5, 5.0)
+# Across this range of the genre head, a passage goes over from the general bounds to an explanation's.
+_GENRE_RANGE = (0.1, 0.4)
 
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A whole text, measured."""
+
+    sentences: int
+    windows: tuple[Profile, ...]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        sentences = read(text)
+        return cls(len(sentences), tuple(map(profile, windows(sentences))))
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The terms that the heads weigh: a constant, the measures, their nearness to landmarks, and patterns."""
+
+    mean: Floats
+    scale: Floats
+    landmarks: Floats
+    """The standardised measures of some training windows. Nearness to them makes the heads non-linear."""
+    patterns: tuple[str, ...]
+
+    def of_text(self, reading: Reading) -> Floats:
+        """The mean over all windows, so that a document scores as its paragraphs do."""
+        total: Floats = sum(
+            (window.tokens * self.of_window(window) for window in reading.windows), np.zeros(1)
+        )
+        return total / sum(window.tokens for window in reading.windows)
+
+    def of_window(self, window: Profile) -> Floats:
+        standard = (window.measures - self.mean) / self.scale
+        shares = np.zeros(len(self.patterns))
+        for pattern in window.patterns.keys() & self._columns.keys():
+            shares[self._columns[pattern]] = window.patterns[pattern]
+        return np.concatenate([[1.0], standard, self.nearness(standard), shares])
+
+    def nearness(self, standard: Floats) -> Floats:
+        distances: Floats = self._norms - 2 * self.landmarks @ standard + standard @ standard
+        return np.exp(-0.3 * distances / len(standard))
+
+    @cached_property
+    def _norms(self) -> Floats:
+        return np.asarray((self.landmarks**2).sum(axis=1))
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {pattern: column for column, pattern in enumerate(self.patterns)}
+
+
+@dataclass(frozen=True)
 class BuiltinClassifier:
-    def __init__(self) -> None:
-        self._weights = dict(np.load(WEIGHTS))
-        self.revision = hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:40]
+    basis: Basis
+    heads: Floats
+    """Three rows of weights: a passage's level, a lone sentence's level, and the genre."""
+
+    @classmethod
+    def load(cls, path: Path = WEIGHTS) -> Self:
+        with np.load(path) as saved:
+            landmarks = saved["landmarks"].astype(np.float64)
+            basis = Basis(saved["mean"], saved["scale"], landmarks, tuple(saved["patterns"].tolist()))
+            return cls(basis, saved["heads"])
+
+    def save(self, path: Path) -> None:
+        basis = self.basis
+        np.savez_compressed(
+            path,
+            mean=basis.mean,
+            scale=basis.scale,
+            landmarks=basis.landmarks.astype(np.float16),
+            patterns=basis.patterns,
+            heads=self.heads,
+        )
+
+    @property
+    def revision(self) -> str:
+        scale = (GENERAL_BOUNDS, EXPLANATION_BOUNDS, SENTENCE_BOUNDS, _GENRE_RANGE)
+        return hashlib.sha256(self.heads.tobytes() + repr(scale).encode()).hexdigest()[:40]
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
-        return [self._rate(text) for text in texts]
+        return [self.rate_reading(Reading.of(text)) for text in texts]
 
-    def _rate(self, text: str) -> Rating:
-        cut = windows(read(text))
-        if not cut:
+    def rate_reading(self, reading: Reading) -> Rating:
+        if not reading.windows:
             return Rating(Level.A1, 0.0)
-        raw = np.array([measures(window) for window in cut]) @ self._weights["linear"] + self._weights["bias"]
-        mean = np.average(raw, weights=[sum(map(len, window)) for window in cut])
-        score = float(np.interp(mean, self._weights["knots"], [0, 0.5, 1.5, 2.5, 3.5, 4.5, 5]))
+        as_passage, as_sentence, genre = self.heads @ self.basis.of_text(reading)
+        by_genre = [np.interp(as_passage, bounds, _SCORES) for bounds in (GENERAL_BOUNDS, EXPLANATION_BOUNDS)]
+        passage = np.interp(genre, _GENRE_RANGE, by_genre)
+        sentence = np.interp(as_sentence, SENTENCE_BOUNDS, _SCORES)
+        # One sentence is thin evidence, and has a head of its own. From three on it is a passage.
+        score = float(np.interp(reading.sentences, (1, 3), (sentence, passage)))
         return Rating(Level(int(score + 0.5)), score)

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -19,8 +20,13 @@ from .prose import Words
 Floats = NDArray[np.float64]
 
 _CONTENT = word_set("NOUN VERB ADJ ADV")
-_TAGS = """NAME NUM NN NNS JJ JJR JJS RB VB VBD VBG VBN VBP VBZ MD DT IN TO CC PRP PRP$ WP WDT WRB EX POS
-    UH , : ( ? !""".split()
+_TAGS = sorted(
+    word_set("""NAME NUM NN NNS JJ JJR JJS RB VB VBD VBG VBN VBP VBZ MD DT IN TO CC PRP PRP$ WP WDT
+    WRB EX POS UH , : ( ? !""")
+)
+_CONSTRUCTIONS = sorted(
+    word_set("finite passive perfect progressive participle subordinate compound personal content")
+)
 _FINITE = word_set("VBD VBP VBZ MD")
 _FREQUENCY_STEPS = (6.0, 5.5, 5.2, 4.9, 4.6, 4.3, 4.0, 3.6, 3.2, 2.6)
 _SYLLABLE = re.compile(r"[aeiouy]+(?!$)(?<![^aeiouylt]e(?=[sd]$))|[aiouy]$|le$|ee$")
@@ -30,14 +36,38 @@ _LEARNED = re.compile(r"(?:al|ic|ive|ous|[ai]ble|ate[sd]?|i[sz]e[sd]?|ly)$")
 _RECENT_WORDS = 25
 # Beyond this a "sentence" is a list or a text without stops, and more words say nothing new.
 _LONGEST_SENTENCE = 60
+_LENGTH_STEPS = (6, 9, 12, 16, 20, 26, 34)
+_NO_DIFFICULTY = np.zeros(19 + len(_FREQUENCY_STEPS))
+
+MEASURE_GROUPS = {
+    "difficulty per word": len(_NO_DIFFICULTY),
+    "difficulty per distinct word": len(_NO_DIFFICULTY),
+    "difficulty per sentence": len(_NO_DIFFICULTY),
+    "grammar": 2 * (len(_TAGS) + len(_CONSTRUCTIONS)),
+    "sentence length": 4 + len(_LENGTH_STEPS),
+    "repetition": 2,
+}
 
 
-def measures(window: Sequence[Words]) -> Floats:
-    return np.concatenate([_vocabulary(window), _grammar(window), _sentences(window), _repetition(window)])
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """One window of a text."""
+
+    tokens: int
+    measures: Floats
+    """The groups of `MEASURE_GROUPS`, end to end."""
+    patterns: dict[str, float]
+    """Lemmas, and short runs of tags and function words, each with its share of the tokens."""
 
 
-def patterns(window: Sequence[Words]) -> dict[str, float]:
-    """Words, and short runs of tags and function words, each with its share of the window's tokens."""
+def profile(window: Sequence[Words]) -> Profile:
+    measures = np.concatenate(
+        [_vocabulary(window), _grammar(window), _sentences(window), _repetition(window)]
+    )
+    return Profile(sum(map(len, window)), measures, _patterns(window))
+
+
+def _patterns(window: Sequence[Words]) -> dict[str, float]:
     counts: Counter[str] = Counter()
     for sentence in window:
         counts.update(token.lemma for token in sentence if _is_vocabulary(token))
@@ -58,7 +88,11 @@ def _vocabulary(window: Sequence[Words]) -> Floats:
         for tokens in (words, content.values())
     )
     return np.concatenate(
-        [total / max(len(words), 1), distinct / max(len(content), 1), np.log1p(total / len(window))]
+        [
+            total / max(len(words), 1),
+            distinct / max(len(content), 1),
+            np.log1p(total / _sentence_count(window)),
+        ]
     )
 
 
@@ -86,9 +120,6 @@ def _difficulty(word: str, lemma: str, xpos: str) -> Floats:
     )
 
 
-_NO_DIFFICULTY = np.zeros(29)
-
-
 def _grammar(window: Sequence[Words]) -> Floats:
     """Each tag and construction, per token and per sentence."""
     counts: Counter[str] = Counter()
@@ -96,20 +127,7 @@ def _grammar(window: Sequence[Words]) -> Floats:
         counts.update(_merged(_tag(token) for token in sentence))
         counts.update(_constructions(sentence))
     found = np.array([counts[name] for name in (*_TAGS, *_CONSTRUCTIONS)], dtype=np.float64)
-    return np.concatenate([found / sum(map(len, window)), np.log1p(found / len(window))])
-
-
-_CONSTRUCTIONS = (
-    "finite",
-    "passive",
-    "perfect",
-    "progressive",
-    "participle",
-    "subordinate",
-    "compound",
-    "personal",
-    "content",
-)
+    return np.concatenate([found / sum(map(len, window)), np.log1p(found / _sentence_count(window))])
 
 
 def _constructions(sentence: Words) -> Iterator[str]:
@@ -138,7 +156,7 @@ def _sentences(window: Sequence[Words]) -> Floats:
     counted = [len(list(_merged(_tag(token) for token in sentence if token.is_word))) for sentence in window]
     lengths = np.minimum(counted, _LONGEST_SENTENCE)
     shares = lengths / lengths.sum()
-    longer = [shares[lengths > step].sum() for step in (6, 9, 12, 16, 20, 26, 34)]
+    longer = [shares[lengths > step].sum() for step in _LENGTH_STEPS]
     mean = lengths.mean()
     return np.array([mean, math.log(mean), np.log(lengths).mean(), np.log(lengths) @ shares, *longer])
 
@@ -156,6 +174,10 @@ def _repetition(window: Sequence[Words]) -> Floats:
         same = sum(int((run[gap:] == run[:-gap]).sum()) for gap in gaps)
         rates.append(math.sqrt(same / max(sum(len(run) - gap for gap in gaps), 1)))
     return np.array(rates)
+
+
+def _sentence_count(window: Sequence[Words]) -> float:
+    return sum(max(len(sentence) / _LONGEST_SENTENCE, 1) for sentence in window)
 
 
 def _is_name(token: Token) -> bool:
