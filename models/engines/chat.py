@@ -52,9 +52,9 @@ class ChatFormat:
         self._shared_tokens = lru_cache(64)(lambda messages: self.tokens(messages, open_reply=False))
 
         ends = _read(folder / "generation_config.json").get("eos_token_id", [])
-        ends = [*(ends if isinstance(ends, list) else [ends])]
-        ends.append(self._tokenizer.token_to_id(self._named.get("eos_token", "")))
-        self.end_tokens: list[int] = sorted({end for end in ends if end is not None})
+        named_end = self._tokenizer.token_to_id(self._named.get("eos_token", ""))
+        every_end = {named_end, *(ends if isinstance(ends, list) else [ends])}
+        self.end_tokens: list[int] = sorted(end for end in every_end if end is not None)
 
     def prompt(self, request: Request) -> Prompt:
         tokens = self.tokens(request.messages)

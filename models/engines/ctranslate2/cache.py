@@ -28,7 +28,7 @@ async def converted(name: str, files: ModelFiles, threads: int) -> Path:
 async def _convert(source: Path, folder: Path, threads: int) -> None:
     """In a child process, so that the float model's memory goes back to the system."""
     draft = folder.with_suffix(".partial")
-    converter = await Child.start("conversion", threads, source, draft)
+    converter = await Child.start("conversion", {"OMP_NUM_THREADS": str(threads)}, source, draft)
     try:
         if await converter.receive() is None:
             raise RuntimeError(await converter.last_words())

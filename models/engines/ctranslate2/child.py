@@ -10,18 +10,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, NoReturn, Self
 
-_TUNING = {
-    # Idle threads sleep: spinning beside the scorers slows everything several times over.
-    "OMP_WAIT_POLICY": "passive",
-    # Every step copies the keys and values into a larger buffer. Unless buffers are reused, and new ones
-    # come in huge pages, page faults take two thirds of the time.
-    "CT2_CPU_ALLOCATOR_CACHE_MB": "128",
-    # The fixed thresholds give other buffers back to the system; kept in the heap, they double the memory.
-    "GLIBC_TUNABLES": (
-        "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=1048576:glibc.malloc.trim_threshold=67108864"
-    ),
-}
-
 
 class Child:
     """The parent's end."""
@@ -30,14 +18,15 @@ class Child:
         self._process, self._errors = process, errors
 
     @classmethod
-    async def start(cls, module: str, threads: int, *arguments: object) -> Self:
+    async def start(cls, module: str, environment: dict[str, str], *arguments: object) -> Self:
         errors = tempfile.TemporaryFile()  # noqa: SIM115
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"{__package__}.{module}", *map(str, arguments)),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=errors,
-            env={**_TUNING, **os.environ, "OMP_NUM_THREADS": str(threads)},
+            # Idle threads sleep: spinning beside the scorers slows everything several times over.
+            env={"OMP_WAIT_POLICY": "passive", **os.environ, **environment},
             limit=2**24,
             process_group=0,  # Ctrl-C is for the parent, which then closes its children
         )

@@ -9,7 +9,6 @@ from typing import Any
 import ctranslate2
 import numpy as np
 import torch
-import transformers
 from ctranslate2.converters import TransformersConverter
 from safetensors.torch import load_file
 
@@ -124,7 +123,6 @@ class _Widening(torch.nn.Linear):
 
 if __name__ == "__main__":
     parent = Parent()
-    transformers.logging.disable_progress_bar()
     try:
         parent.send(convert(Path(sys.argv[1]), Path(sys.argv[2])))
     except Exception as error:

@@ -14,7 +14,7 @@ from .child import Parent, fail
 
 _LANES = 2
 """Batches decoded at once. Lanes scale better than threads within a batch, but each needs its own memory."""
-_ATTENTION_BYTES = 2 * 2**30
+_ATTENTION_BYTES = 3 * 2**29
 """For all lanes' keys and values together. With the weights and the scorers, a run then fits in 6 GiB."""
 _GATHER_SECONDS = 0.03
 """A lane that was idle waits until requests have stopped arriving for this long."""
@@ -53,7 +53,8 @@ class Decoder:
                 self._waiting.pop(message["cancel"], None)
                 self._wanted.discard(message["cancel"])
                 return
-            job = Job(**message | {"prefix": tuple(message["prefix"]), "tokens": tuple(message["tokens"])})
+            message.update(prefix=tuple(message["prefix"]), tokens=tuple(message["tokens"]))
+            job = Job(**message)
             self._waiting[job.number] = job
             self._wanted.add(job.number)
             self._changed.notify_all()

@@ -18,6 +18,16 @@ from ..settings import EngineSettings
 from .cache import converted
 from .child import Child
 
+# Every step copies the keys and values into a larger buffer. By default glibc maps each one afresh, and page
+# faults take up to two thirds of the time. One heap that is never trimmed, in huge pages, reuses them.
+_ONE_HEAP = {
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{each}"
+        for each in ("arena_max=1", "mmap_max=0", f"trim_threshold={2**34}", "hugetlb=1")
+    ),
+    "CT2_CPU_ALLOCATOR_CACHE_MB": "0",
+}
+
 
 async def start(settings: EngineSettings) -> "CTranslate2Engine":
     name, threads = str(settings.model), settings.threads or available_cores()
@@ -33,7 +43,7 @@ def available_cores() -> int:
 
 
 async def _start_decoder(folder: Path, threads: int, end_tokens: list[int]) -> Child:
-    decoder = await Child.start("decoder", threads, folder, threads, *end_tokens)
+    decoder = await Child.start("decoder", _ONE_HEAP, folder, threads, *end_tokens)
     try:
         if await decoder.receive() is None:
             raise RuntimeError(f"{await decoder.last_words()} (remove {folder} to convert it again)")
