@@ -51,9 +51,9 @@ class ChatFormat:
         self._marker = re.compile("|".join(map(re.escape, self._markers)) or "(?!)")
         self._shared_tokens = lru_cache(64)(lambda messages: self.tokens(messages, open_reply=False))
 
-        ends = _read(folder / "generation_config.json").get("eos_token_id", [])
+        ends: Any = _read(folder / "generation_config.json").get("eos_token_id")
         named_end = self._tokenizer.token_to_id(self._named.get("eos_token", ""))
-        every_end = {named_end, *(ends if isinstance(ends, list) else [ends])}
+        every_end = {named_end, *ends} if isinstance(ends, list) else {named_end, ends}
         self.end_tokens: list[int] = sorted(end for end in every_end if end is not None)
 
     def prompt(self, request: Request) -> Prompt:

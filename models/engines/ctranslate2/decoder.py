@@ -13,7 +13,7 @@ from .batching import Job, next_batch
 from .child import Parent, fail
 
 _LANES = 2
-"""Batches decoded at once. Lanes scale better than threads within a batch, but each needs its own memory."""
+"""Batches decoded at once. Lanes never wait for each other, but each needs its own memory."""
 _ATTENTION_BYTES = 3 * 2**29
 """For all lanes' keys and values together. With the weights and the scorers, a run then fits in 6 GiB."""
 _GATHER_SECONDS = 0.03
