@@ -43,7 +43,7 @@ class ChatFormat:
             for name, token in config.items()
             if name.endswith("_token") and isinstance(token, str | dict)
         }
-        described = _read(folder / "tokenizer.json") | {"padding": None, "truncation": None}
+        described: dict[str, Any] = _read(folder / "tokenizer.json") | {"padding": None, "truncation": None}
         self._tokenizer = Tokenizer.from_str(json.dumps(described))
         self._plain = Tokenizer.from_str(json.dumps(described | {"added_tokens": []}))
         added = [token["content"] for token in described["added_tokens"] if token["content"].strip()]
