@@ -18,14 +18,14 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 # Where each level begins on a head's own scale, between the values that score 0 and 5. A regression pulls
 # its extremes inwards, so these are not the halves. They were set on the development data of
 # scripts/benchmark_classifier.py.
-GENERAL_BOUNDS = (-0.6, 0.5, 1.65, 2.6, 3.45, 4.3, 6.0)
+GENERAL_BOUNDS = (-0.6, 0.5, 1.65, 2.55, 3.45, 4.3, 6.0)
 # The training documents are mostly stories, dialogues and news. On a paragraph that explains something their
 # scale is too wide: very short sentences about trade are not A1, and a textbook's prose is not C2.
-EXPLANATION_BOUNDS = (-2.0, -0.5, 2.1, 2.85, 4.0, 5.0, 6.5)
+EXPLANATION_BOUNDS = (-2.0, -0.7, 1.75, 2.7, 3.9, 4.7, 6.5)
 SENTENCE_BOUNDS = (-0.6, 0.75, 1.55, 2.5, 3.4, 4.3, 6.0)
 _SCORES = (0.0, 0.5, 1.5, 2.5, 3.5, 4.5, 5.0)
 # Across this range of the genre head, a passage goes over from the general bounds to an explanation's.
-_GENRE_RANGE = (0.1, 0.4)
+_GENRE_RANGE = (0.15, 0.45)
 
 
 @dataclass(frozen=True, slots=True)
