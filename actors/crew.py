@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from ..corpus.store import Run, Shard
 from .failures import together
 from .runner import Runner, ShardRunner, Work
 from .settings import ClusterSettings
-from .workers import Call, Pool
+from .workers import Call, Pool, Worker
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +68,28 @@ async def _pools_in_process(pools: Sequence[Pool]) -> AsyncIterator[dict[str, Ca
         calls: dict[str, Call] = {}
         # One at a time: libraries that import each other are not safe to import from two threads.
         for pool in pools:
-            worker = await pool.open()
-            stack.push_async_callback(worker.close)
-            calls[pool.name] = worker.call
+            calls[pool.name] = local = _LocalPool(pool, stack)
+            if not pool.on_demand:
+                await local.worker()
         yield calls
+
+
+class _LocalPool:
+    def __init__(self, pool: Pool, stack: AsyncExitStack) -> None:
+        self._pool = pool
+        self._stack = stack
+        self._opening = asyncio.Lock()
+        self._worker: Worker | None = None
+
+    async def __call__(self, operation: str, argument: Any) -> Any:
+        return await (self._worker or await self.worker()).call(operation, argument)
+
+    async def worker(self) -> Worker:
+        async with self._opening:
+            if self._worker is None:
+                self._worker = await self._pool.open()
+                self._stack.push_async_callback(self._worker.close)
+            return self._worker
 
 
 @asynccontextmanager

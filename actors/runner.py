@@ -1,8 +1,7 @@
 """The shard runner: read a shard, work on its rows, commit it. The same in process and on Ray."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -20,7 +19,10 @@ class Work(Protocol):
 
     async def process(self, record: Record) -> Sequence[Any]: ...
 
-    def table(self, rows: Iterable[Any]) -> pa.Table: ...
+    def table(self, rows: Sequence[Any]) -> pa.Table: ...
+
+    def trace(self, rows: Sequence[Any]) -> bytes:
+        """JSON Lines to store beside the results, if any."""
 
 
 class Runner(Protocol):
@@ -69,8 +71,13 @@ class ShardRunner:
         async with together() as group:
             rows = [group.create_task(self._process(record, await self._admit(record))) for record in records]
             begun.set()
-        results = chain.from_iterable(row.result() for row in rows)
-        await asyncio.to_thread(lambda: self._run.commit(shard, self._work.table(results)))
+        await asyncio.to_thread(self._commit, shard, [result for row in rows for result in row.result()])
+
+    def _commit(self, shard: Shard, results: Sequence[Any]) -> None:
+        # First, so that a committed shard always has its trace.
+        if trace := self._work.trace(results):
+            self._run.place.replace(shard.trace_file, trace)
+        self._run.commit(shard, self._work.table(results))
 
     async def _admit(self, record: Record) -> int:
         slots = min(self._capacity, 1 + len(record.text or "") // _CHARACTERS_PER_SLOT)

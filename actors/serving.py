@@ -82,7 +82,7 @@ async def pools_on_ray(pools: Sequence[Pool], cluster: ClusterSettings) -> Async
         try:
             handles = await asyncio.to_thread(serve.run_many, targets, wait_for_applications_running=False)
             remote = {p.name: RemotePool(p.name, handle) for p, handle in zip(pools, handles, strict=True)}
-            await asyncio.gather(*(pool(None, None) for pool in remote.values()))
+            await asyncio.gather(*(remote[pool.name](None, None) for pool in pools if not pool.on_demand))
             yield dict(remote)
         finally:
             for target in targets:
@@ -97,7 +97,7 @@ def _target(pool: Pool, name: str) -> serve.RunTarget:
         # Queueing in Serve's router costs CPU. The runners bound what is in flight.
         max_ongoing_requests=pool.concurrency * 8,
         autoscaling_config={
-            "min_replicas": 1,
+            "min_replicas": 0 if pool.on_demand else 1,
             "max_replicas": pool.size.max_replicas,
             "target_ongoing_requests": pool.concurrency,
         },

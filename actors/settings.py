@@ -1,6 +1,6 @@
 """Where a run's work is done, and with how much."""
 
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from ..rules.section import Section
 
@@ -20,5 +20,16 @@ class ClusterSettings(Section):
     """Items that one shard runner has in flight."""
     runners: PositiveInt = 1
     engine: PoolSettings = PoolSettings(cpus=0.5)
+    second_writer: PoolSettings | None = None
+    referee: PoolSettings | None = None
+    """These two default to `engine`."""
     scorers: PoolSettings = PoolSettings()
     lexical: PoolSettings = PoolSettings()
+
+
+class LimitSettings(Section):
+    """What one command may spend."""
+
+    gpus: PositiveInt | None = None
+    hours: PositiveFloat | None = None
+    tokens: PositiveInt | None = None

@@ -21,11 +21,14 @@ def batched(call: Call, operation: str, size: PoolSettings) -> Batcher[Any]:
 def make_tools(pools: Mapping[str, Call], cluster: ClusterSettings) -> Tools:
     scorers = partial(batched, pools[SCORERS], size=cluster.scorers)
     lexical = partial(batched, pools[LEXICAL], size=cluster.lexical)
+    writer = pools.get(Role.WRITER)
     return Tools(
-        generate={role: partial(pools[role], "generate") for role in Role if role in pools},
+        # A role that has no model of its own has no pool, and shares the writer's.
+        generate={role: partial(pools.get(role, writer), "generate") for role in Role} if writer else {},
         level=scorers("level"),
         meaning=scorers("meaning"),
         vocabulary=lexical("vocabulary"),
         analyse=lexical("analyse"),
+        parse=lexical("parse"),
         guard=lexical("guard"),
     )

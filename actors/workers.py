@@ -32,6 +32,8 @@ class Pool:
     size: PoolSettings
     concurrency: int = 2
     """Calls in flight that keep one replica busy: for a batch worker, one running and one waiting."""
+    on_demand: bool = False
+    """It has no replica until its first call."""
 
 
 class EngineWorker:

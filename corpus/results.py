@@ -1,6 +1,6 @@
 """A row as `simplify` stores it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -74,6 +74,8 @@ class Outcome:
     rounds: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    trace: tuple[Mapping[str, object], ...] = ()
+    """One entry for each item, if tracing is on. It is stored beside the table, not in it."""
 
 
 @dataclass(frozen=True, slots=True)

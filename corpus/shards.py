@@ -43,6 +43,10 @@ class Shard:
     def data_file(self) -> str:
         return f"data/{self.name}.g{self.generation:02d}.parquet"
 
+    @property
+    def trace_file(self) -> str:
+        return f"trace/{self.name}.g{self.generation:02d}.jsonl"
+
 
 def cut(records: Iterable[Record], max_rows: int, max_chars: int) -> Iterator[list[Record]]:
     """A row longer than `max_chars` gets a shard to itself."""

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from .settings import Settings
+from .settings import OTHER_ROLES, Settings
 
 # An engine's other settings say how fast it runs and where, not what it writes.
 _DECISIVE_FOR_ENGINE = ("model", "revision")
-_FREE_TO_CHANGE = ("preset", "shards", "cluster")
+_FREE_TO_CHANGE = ("preset", "shards", "cluster", "limits", "trace")
 _SECRET = re.compile(r"(?i)(^|[_-])(token|key|secret|password|authorization|headers)$|apikey")
 
 
@@ -18,7 +18,8 @@ def recorded(settings: Settings) -> dict[str, Any]:
 def identity(settings: Settings) -> dict[str, Any]:
     decisive = {key: value for key, value in recorded(settings).items() if key not in _FREE_TO_CHANGE}
     del decisive["reading"]["limit"]  # a trial of the first rows can be carried on
-    return decisive | {"engine": {key: decisive["engine"][key] for key in _DECISIVE_FOR_ENGINE}}
+    engines = [name for name in ("engine", *OTHER_ROLES) if decisive[name]]
+    return decisive | {name: {key: decisive[name][key] for key in _DECISIVE_FOR_ENGINE} for name in engines}
 
 
 def _without_secrets(value: Any) -> Any:

@@ -4,22 +4,38 @@ from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
 
-from ..actors.settings import PoolSettings
 from ..actors.toolbox import LEXICAL, SCORERS
 from ..actors.workers import BatchWorker, EngineWorker, Pool
 from ..methods.tools import Role
+from ..models.engines.settings import EngineSettings
 from ..models.hub import revision_of
 from ..rules.errors import UsageError
 from .settings import Settings
 
 
 def engine_pools(settings: Settings, roles: Sequence[Role]) -> list[Pool]:
-    engine, size = settings.engine, settings.cluster.engine
-    if roles and engine.kind == "vllm" and settings.cluster.ray in (None, "local") and not find_spec("vllm"):
+    return [_engine_pool(settings, role, engine) for role, engine in _engines(settings, roles).items()]
+
+
+def _engines(settings: Settings, roles: Sequence[Role]) -> dict[Role, EngineSettings]:
+    """The roles that have a pool of their own."""
+    own = {Role.SECOND_WRITER: settings.second_writer, Role.REFEREE: settings.referee}
+    others = {
+        role: engine for role, engine in own.items() if role in roles and engine and engine != settings.engine
+    }
+    return {Role.WRITER: settings.engine, **others} if roles else {}
+
+
+def _engine_pool(settings: Settings, role: Role, engine: EngineSettings) -> Pool:
+    cluster = settings.cluster
+    if engine.kind == "vllm" and cluster.ray in (None, "local") and not find_spec("vllm"):
         raise UsageError("vLLM is not installed. Install levelmill's `gpu` extra, or pass --preset cpu.")
-    if engine.tensor_parallel > 1 and size.gpus:
-        size = PoolSettings(**size.model_dump() | {"gpus": engine.tensor_parallel})
-    return [Pool(role, partial(EngineWorker.open, engine), size, engine.concurrency) for role in roles]
+    size = {Role.SECOND_WRITER: cluster.second_writer, Role.REFEREE: cluster.referee}.get(
+        role
+    ) or cluster.engine
+    if engine.endpoint or engine.tensor_parallel > 1:
+        size = size.model_copy(update={"gpus": 0 if engine.endpoint else engine.tensor_parallel})
+    return Pool(role, partial(EngineWorker.open, engine), size, engine.concurrency, role == Role.REFEREE)
 
 
 def scoring_pools(settings: Settings) -> list[Pool]:
@@ -31,10 +47,12 @@ def scoring_pools(settings: Settings) -> list[Pool]:
 
 def model_revisions(settings: Settings, roles: Sequence[Role]) -> dict[str, str]:
     """Also the first check that each model exists, before any is downloaded."""
-    revisions = {}
-    engine = settings.engine
-    if roles and engine.model and engine.kind != "endpoint":
-        revisions[engine.model] = revision_of(engine.model, "--model", engine.revision)
+    revisions = {
+        engine.model: revision_of(engine.model, "--model", engine.revision)
+        for engine in _engines(settings, roles).values()
+        if engine.model and engine.kind != "endpoint"
+    }
+    revisions |= {name: revision_of(name, "--classifier") for name in settings.classifier.models}
     revisions[settings.meaning.model] = revision_of(settings.meaning.model, "meaning.model")
     return revisions
 
@@ -51,4 +69,4 @@ def _scorers(settings: Settings) -> object:
 def _lexical(settings: Settings) -> object:
     from ..actors.lexical import Lexical
 
-    return Lexical()
+    return Lexical(settings.lexical)

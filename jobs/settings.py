@@ -11,10 +11,11 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import BeforeValidator, PlainSerializer, PositiveInt, ValidationError, field_validator
 
-from ..actors.settings import ClusterSettings
+from ..actors.settings import ClusterSettings, LimitSettings
 from ..corpus.settings import ReadSettings
 from ..methods.settings import MethodSettings
 from ..models.engines.settings import EngineSettings
+from ..models.lexical_settings import LexicalSettings
 from ..models.settings import ClassifierSettings, MeaningSettings
 from ..rules.errors import UsageError
 from ..rules.levels import Level
@@ -34,6 +35,12 @@ FLAGS = {
     "max_rounds": "max_rounds",
     "accept": "verdict.accept",
     "keep": "verdict.keep",
+    "trace": "trace",
+    "word_list": "lexical.word_list",
+    "classifier": "classifier.models",
+    "max_gpus": "limits.gpus",
+    "max_hours": "limits.hours",
+    "max_tokens": "limits.tokens",
     "model": "engine.model",
     "endpoint": "engine.endpoint",
     "ray": "cluster.ray",
@@ -47,6 +54,9 @@ FLAGS = {
 """The setting behind each command-line flag."""
 
 
+OTHER_ROLES = ("second_writer", "referee")
+
+
 class ShardSettings(Section):
     rows: PositiveInt = 1000
     characters: PositiveInt = 1_000_000
@@ -56,11 +66,16 @@ class Settings(MethodSettings):
     preset: Literal["cpu", "gpu"]
     target: tuple[NamedLevel, ...] = ()
     engine: EngineSettings
+    second_writer: EngineSettings | None = None
+    referee: EngineSettings | None = None
+    """These two are laid over `engine`. None means that the role shares its model."""
+    lexical: LexicalSettings = LexicalSettings()
     classifier: ClassifierSettings = ClassifierSettings()
     meaning: MeaningSettings = MeaningSettings()
     reading: ReadSettings = ReadSettings()
     shards: ShardSettings = ShardSettings()
     cluster: ClusterSettings = ClusterSettings()
+    limits: LimitSettings = LimitSettings()
 
     @field_validator("target", mode="before")
     @classmethod
@@ -83,11 +98,25 @@ def load_settings(
     preset = chosen.get("preset") or resumed_preset or _default_preset(_at(chosen, "cluster", "ray"))
     if preset not in ("cpu", "gpu"):
         raise UsageError(f"--preset: {preset!r} is not cpu or gpu")
-    layers = [_preset(preset), _preset("endpoint") if _at(chosen, "engine", "endpoint") else {}, chosen]
     try:
-        return Settings.model_validate(reduce(_merge, layers) | {"preset": preset})
+        return Settings.model_validate(_over_preset(preset, chosen))
     except ValidationError as error:
         raise UsageError(_explain(error, given)) from None
+
+
+def _over_preset(preset: str, chosen: Layer) -> dict[str, Any]:
+    base = _preset(preset)
+    if _at(chosen, "engine", "endpoint"):
+        base = _merge(base, _preset("endpoint"))
+    if _at(chosen, "engine", "endpoint") or _at(chosen, "engine", "model"):
+        # The model that the user gave plays every role that they named no other for.
+        base |= dict.fromkeys(OTHER_ROLES)
+    merged = _merge(base, chosen) | {"preset": preset}
+    for role in OTHER_ROLES:
+        if isinstance(merged.get(role), Mapping) and isinstance(merged["engine"], Mapping):
+            kind = {"kind": "endpoint", "model": None} if merged[role].get("endpoint") else {}
+            merged[role] = {**merged["engine"], "revision": None, **kind, **merged[role]}
+    return merged
 
 
 def has_gpu() -> bool:

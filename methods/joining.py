@@ -28,6 +28,7 @@ def join(source: str, passages: Sequence[Passage], outcomes: Sequence[Outcome]) 
         rounds=max(outcome.rounds for outcome in outcomes),
         prompt_tokens=sum(outcome.prompt_tokens for outcome in outcomes),
         completion_tokens=sum(outcome.completion_tokens for outcome in outcomes),
+        trace=tuple(entry for outcome in outcomes for entry in outcome.trace),
     )
 
 

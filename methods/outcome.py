@@ -9,6 +9,7 @@ from ..rules.outcomes import Reason, Status
 from .catalogue import Method
 from .item import Item, Rejection, Verdict
 from .tools import Tools
+from .trace import trace_of
 from .verdict import best, missed_by
 
 
@@ -25,6 +26,7 @@ async def simplify_item(item: Item, tools: Tools, method: Method) -> Outcome:
         rounds=max((verdict.round for verdict in item.verdicts), default=0),
         prompt_tokens=sum(call.reply.prompt_tokens for call in item.calls),
         completion_tokens=sum(call.reply.completion_tokens for call in item.calls),
+        trace=(trace_of(item),) if item.settings.trace else (),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ..rules.section import Section
+from .published_settings import PublishedSettings
 
 
 class VerdictSettings(Section):
@@ -24,7 +25,7 @@ class LadderSettings(Section):
     """For retries. The first round is greedy."""
 
 
-class MethodSettings(Section):
+class MethodSettings(PublishedSettings):
     method: str = "ladder"
     max_rounds: int | None = Field(default=None, ge=1)
     """Overrides the method's own round limit."""
@@ -33,3 +34,6 @@ class MethodSettings(Section):
     """A longer paragraph is cut at sentences into several items."""
     verdict: VerdictSettings = VerdictSettings()
     ladder: LadderSettings = LadderSettings()
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """Jinja templates that replace built-in prompts, by name."""
+    trace: bool = False

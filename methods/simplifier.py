@@ -19,6 +19,7 @@ from .joining import join
 from .outcome import simplify_item
 from .settings import MethodSettings
 from .tools import Tools
+from .trace import trace_lines
 
 T = TypeVar("T")
 
@@ -45,8 +46,11 @@ class Simplifier:
             for target, outcomes in zip(targets, zip(*by_passage, strict=True), strict=True)
         ]
 
-    def table(self, rows: Iterable[Result]) -> pa.Table:
+    def table(self, rows: Sequence[Result]) -> pa.Table:
         return results_table(rows)
+
+    def trace(self, rows: Sequence[Result]) -> bytes:
+        return trace_lines(rows)
 
     async def _passage(
         self, passage: Passage, targets: Sequence[Level], max_rounds: int | None

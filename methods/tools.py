@@ -15,6 +15,8 @@ class Role(StrEnum):
     """Which language model a call goes to."""
 
     WRITER = "writer"
+    SECOND_WRITER = "second_writer"
+    REFEREE = "referee"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,5 +29,7 @@ class Tools:
     """Of a source and its rewrite."""
     vocabulary: Callable[[str], Awaitable[Vocabulary]]
     analyse: Callable[[str], Awaitable[tuple[Sentence, ...]]]
+    parse: Callable[[str], Awaitable[tuple[Sentence, ...]]]
+    """Like `analyse`, with dependency trees if the analyser can make them. It costs several times more."""
     guard: Callable[[str, str, tuple[str, ...]], Awaitable[Fault | None]]
     """Of a source, its rewrite and the terms to keep."""

@@ -17,6 +17,8 @@ os.environ.update(
     AWS_ACCESS_KEY_ID="test",
     AWS_SECRET_ACCESS_KEY="test-secret",
 )
+# Ray lowers its workers' priority, which starves them on a busy machine.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 
 pytest_plugins = ["support.s3", "support.endpoint", "support.seaweed"]
 

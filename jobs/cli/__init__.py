@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 
 from ...rules.errors import Outage, UsageError
-from . import runs, simplify
+from . import evaluate, kazakh, level, runs, simplify, train_classifier, train_writers, trying
 
 app = typer.Typer(
     help="Rewrite large corpora to a CEFR reading level, with every rewrite checked.",
@@ -17,9 +17,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.command()(simplify.simplify)
-app.command()(runs.status)
-app.command()(runs.export)
+for group in (simplify, trying, runs, level, evaluate, kazakh):
+    app.add_typer(group.commands)
+train = typer.Typer(help="Train a classifier, a simplifier or the LSTM baseline.", rich_markup_mode=None)
+train.add_typer(train_classifier.commands)
+train.add_typer(train_writers.commands)
+app.add_typer(train, name="train")
 
 _GO_ON = "Finished work is kept; run the same command again to go on."
 # What typer returns for Ctrl-C.

@@ -15,7 +15,14 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Target = Annotated[
     str | None, Option(metavar="LEVEL", help="A1 to C2, or several: A2,B1. A row's target_cefr overrides it.")
 ]
-Method = Annotated[str | None, Option(metavar="NAME", help="ladder (the default) or prompt.")]
+Method = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="ladder (the default), prompt, mrs-rule, mrs-joint, saga, ez-scalar, ez-scalar-lex, "
+        "or your own as module:function.",
+    ),
+]
 MaxRounds = Annotated[
     int | None, Option(metavar="N", help="Rounds per item. A row's max_rounds overrides it.")
 ]
@@ -24,6 +31,11 @@ Accept = Annotated[
     Option(metavar="at-most|exact", help="Whether an easier level is on target (default at-most)."),
 ]
 Keep = Annotated[list[str] | None, Option(metavar="TERM", help="A term that rewrites must keep. Repeatable.")]
+WordList = Annotated[str | None, Option(metavar="FILE", help="EFLLex, or a CSV of word and level.")]
+Classifier = Annotated[
+    list[str] | None, Option(metavar="NAME", help="A Hugging Face CEFR classifier or a folder. Repeatable.")
+]
+Trace = Annotated[bool | None, Option("--trace", help="Store every prompt, reply and verdict in RUN/trace.")]
 
 Preset = Annotated[str | None, Option(metavar="cpu|gpu", help="Default: gpu if this machine has one.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="YAML settings to lay over the preset.")]
@@ -34,6 +46,12 @@ Endpoint = Annotated[
     str | None, Option(metavar="URL", help="An OpenAI-compatible server, ending in /v1. Key: OPENAI_API_KEY.")
 ]
 Ray = Annotated[str | None, Option(metavar="local|auto|ADDRESS", help="Run on Ray.")]
+MaxGpus = Annotated[int | None, Option(metavar="N", help="The most GPUs that the pools may use.")]
+MaxHours = Annotated[float | None, Option(metavar="H", help="Stop, resumable, after this long.")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="Stop, resumable, after this many tokens.")]
+RetryFailed = Annotated[
+    bool, Option("--retry-failed", help="Redo only the failed rows; settings may differ.")
+]
 ShardSize = Annotated[int | None, Option(metavar="ROWS", help="The most rows committed at a time.")]
 
 Limit = Annotated[int | None, Option(metavar="N", help="Read only the first N rows.")]

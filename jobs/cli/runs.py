@@ -8,7 +8,10 @@ import typer
 from ...rules.outcomes import Status
 from . import options
 
+commands = typer.Typer()
 
+
+@commands.command()
 def status(run: options.RunUrl, as_json: options.Json = False) -> None:
     """Show how far a run has got, and what came of its rows."""
     from ...corpus.store import Run
@@ -18,6 +21,7 @@ def status(run: options.RunUrl, as_json: options.Json = False) -> None:
     typer.echo(json.dumps(found, indent=2) if as_json else describe(found))
 
 
+@commands.command()
 def export(
     run: options.RunUrl,
     output: options.ToFile,

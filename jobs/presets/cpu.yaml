@@ -2,6 +2,10 @@
 engine:
   kind: ctranslate2
   model: HuggingFaceTB/SmolLM2-360M-Instruct
+second_writer:
+  model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+referee:
+  model: HuggingFaceTB/SmolLM2-135M-Instruct
 ladder:
   unit: sentence
 shards:

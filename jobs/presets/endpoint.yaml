@@ -5,4 +5,4 @@ engine:
 ladder:
   unit: paragraph
 cluster:
-  engine: {cpus: 0.5, gpus: 0}
+  engine: {cpus: 0.5}

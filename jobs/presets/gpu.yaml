@@ -4,6 +4,10 @@ engine:
   model: Qwen/Qwen3-8B
   concurrency: 256
   gpu_memory: 0.8
+second_writer:
+  model: ibm-granite/granite-3.3-8b-instruct
+referee:
+  model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 ladder:
   unit: paragraph
 shards:

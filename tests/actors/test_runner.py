@@ -18,6 +18,9 @@ class Rows:
     def table(self, rows):
         return pa.table({"row": list(rows)})
 
+    def trace(self, rows):
+        return b""
+
 
 @pytest.fixture
 def run(tmp_path):

@@ -1,7 +1,9 @@
 import pytest
 from levelmill.jobs import settings as module
 from levelmill.jobs.identity import identity, recorded
+from levelmill.jobs.pools import engine_pools
 from levelmill.jobs.settings import load_settings
+from levelmill.methods.tools import Role
 from levelmill.rules.errors import UsageError
 from levelmill.rules.levels import Level
 
@@ -24,7 +26,7 @@ def test_the_default_preset_follows_the_machine_but_a_resume_keeps_its_own(monke
 @pytest.mark.parametrize("preset", ["cpu", "gpu"])
 def test_an_endpoint_replaces_the_engine_under_either_preset(preset):
     settings = load_settings({"preset": preset, "endpoint": "http://127.0.0.1:1/v1"})
-    assert (settings.engine.kind, settings.engine.model, settings.cluster.engine.gpus) == (
+    assert (settings.engine.kind, settings.engine.model, engine_pools(settings, list(Role))[0].size.gpus) == (
         "endpoint",
         None,
         0,

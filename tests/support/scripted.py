@@ -8,6 +8,7 @@ from levelmill.methods.settings import MethodSettings
 from levelmill.methods.simplifier import Simplifier
 from levelmill.methods.tools import Role, Tools
 from levelmill.models.engines.interface import Reply
+from levelmill.models.lexical_settings import LexicalSettings
 from levelmill.rules.levels import Level, Rating
 
 
@@ -27,7 +28,7 @@ class Script:
         return [request for _, request in self.calls]
 
     def tools(self):
-        lexical = Lexical()
+        lexical = Lexical(LexicalSettings())
 
         def singly(work):
             async def call(*arguments):
@@ -41,6 +42,7 @@ class Script:
             meaning=self._meaning,
             vocabulary=singly(lexical.vocabulary),
             analyse=singly(lexical.analyse),
+            parse=singly(lexical.parse),
             guard=singly(lexical.guard),
         )
 

@@ -1,0 +1,1 @@
+"""Scores of a system's output. A metric that needs a model is handed a scorer."""
