@@ -18,6 +18,7 @@ _PART = pa.struct(
         ("status", pa.string()),
         ("level", pa.string()),
         ("reason", pa.string()),
+        ("meaning", pa.float64()),
     ]
 )
 
@@ -56,6 +57,7 @@ class Part:
     status: Status
     level: Level | None
     reason: Reason | None
+    meaning: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,3 +56,5 @@ class Item:
     settings: MethodSettings
     calls: list[Call] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+    notes: list[tuple[int, dict[str, object]]] = field(default_factory=list)
+    """For the trace: a method's own steps, each under its round."""

@@ -13,8 +13,13 @@ from .trace import trace_of
 from .verdict import best, missed_by
 
 
+def is_simple(item: Item) -> bool:
+    miss = missed_by(item.rating, item.vocabulary, item.target, item.settings.verdict)
+    return miss in (None, Reason.TOO_EASY)
+
+
 async def simplify_item(item: Item, tools: Tools, method: Method) -> Outcome:
-    if missed_by(item.rating, item.vocabulary, item.target, item.settings.verdict) in (None, Reason.TOO_EASY):
+    if is_simple(item):
         return _unchanged(item, item.rating.level)
     try:
         verdict: Verdict | None = await method.simplify(item, tools)

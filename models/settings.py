@@ -13,3 +13,5 @@ class ClassifierSettings(Section):
 class MeaningSettings(Section):
     model: str = MINILM
     """Any sentence-transformers model, by name or folder."""
+    entailment: str = "cross-encoder/nli-deberta-v3-xsmall"
+    """Any Hugging Face classifier with the labels entailment, neutral and contradiction."""

@@ -24,6 +24,7 @@ class Reason(StrEnum):
     NOT_ENGLISH = "not_english"
     TOO_LONG = "too_long"
     NO_PROSE = "no_prose"
+    CRASHED = "crashed"
 
     # The reply is not a sound rewrite.
     EMPTY_REPLY = "empty_reply"

@@ -12,3 +12,6 @@ shards:
   rows: 16
 cluster:
   items: 24
+# Small models ramble, and every token is slow.
+ez_scalar: {critique_tokens: 48, vote_tokens: 40}
+saga: {list_tokens: 48, remembered_turns: 2}

@@ -6,3 +6,5 @@ ladder:
   unit: paragraph
 cluster:
   engine: {cpus: 0.5}
+ez_scalar: {critique_tokens: 200, vote_tokens: 150}
+saga: {list_tokens: 250, remembered_turns: null}
