@@ -1,1 +1,48 @@
 """Rewrite large corpora to a CEFR reading level, with every rewrite checked."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .methods.asking import ask, room_for
+    from .methods.item import Draft, Item, Rejection, Verdict
+    from .methods.tools import Role, Tools
+    from .methods.verdict import best, judge, judge_reply, on_target
+    from .mill import Mill, simplify, simplify_files
+    from .models.engines.interface import Message
+    from .results import Result, Results, open_run
+    from .rules.errors import Outage, UsageError
+    from .rules.levels import Level
+    from .rules.outcomes import Reason, Status
+
+__all__ = [
+    "Draft", "Item", "Level", "Message", "Mill", "Outage", "Reason", "Rejection", "Result", "Results",
+    "Role", "Status", "Tools", "UsageError", "Verdict", "ask", "best", "judge", "judge_reply", "on_target",
+    "open_run", "room_for", "simplify", "simplify_files",
+]  # fmt: skip
+
+# Each is imported at first use, since the command line passes through this module too.
+_MODULES = {
+    ".methods.asking": ("ask", "room_for"),
+    ".methods.item": ("Draft", "Item", "Rejection", "Verdict"),
+    ".methods.tools": ("Role", "Tools"),
+    ".methods.verdict": ("best", "judge", "judge_reply", "on_target"),
+    ".mill": ("Mill", "simplify", "simplify_files"),
+    ".models.engines.interface": ("Message",),
+    ".results": ("Result", "Results", "open_run"),
+    ".rules.errors": ("Outage", "UsageError"),
+    ".rules.levels": ("Level",),
+    ".rules.outcomes": ("Reason", "Status"),
+}
+
+if not TYPE_CHECKING:  # a type checker would take every misspelt name for valid
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(module, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

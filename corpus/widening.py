@@ -36,7 +36,7 @@ class Widening:
                 raise UsageError(
                     f"the input has over {_MAX_COLUMNS:,} column names; read the run's data/ instead"
                 )
-        names = _free_names(list(kinds), {field.name for field in ours})
+        names = free_names(list(kinds), {field.name for field in ours})
         return cls(ours, {name: _field(names[name], found - {type(None)}) for name, found in kinds.items()})
 
     @property
@@ -59,7 +59,8 @@ class Widening:
 def _extras(table: pa.Table) -> list[dict[str, Any]]:
     if "extra" not in table.column_names:
         return [{}] * table.num_rows
-    return [json.loads(extra or "{}") for extra in table["extra"].to_pylist()]
+    # One call for all rows is several times quicker than one for each.
+    return list(json.loads(f"[{','.join(extra or '{}' for extra in table['extra'].to_pylist())}]"))
 
 
 def _kind(value: object) -> type:
@@ -73,7 +74,7 @@ def _field(name: str, kinds: set[type]) -> pa.Field:
     return pa.field(name, pa.string(), metadata=JSON_FIELD)
 
 
-def _free_names(theirs: list[str], ours: set[str]) -> dict[str, str]:
+def free_names(theirs: list[str], ours: set[str]) -> dict[str, str]:
     """Spreadsheets and SQL ignore letter case, so `Status` is as much in the way as `status`."""
     taken = ours | {name.casefold() for name in theirs}
     names = {}

@@ -20,18 +20,23 @@ Writer = Callable[[Path, pa.Schema, Iterable[pa.Table]], None]
 _SHEET_ROWS = 1_048_576
 _CELL_UNITS = 32_767
 _EXACT_NUMBERS = 10**15
+_WIDTHS = {"original": 70, "simplified": 70, "check": 22, "lost": 18, "added": 18}
 _ROW_GROUP_BYTES = 32 * 2**20
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 # Raw in JSON, these would end a line for str.splitlines and for JavaScript.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def write_json_lines(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as stream:
-        for row in _rows(schema, tables):
-            line = json.dumps(row, ensure_ascii=False)
-            stream.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
+        stream.writelines(json_line(row) + "\n" for row in _rows(schema, tables))
+
+
+def json_line(row: dict[str, Any]) -> str:
+    line = _JSON.encode(row)
+    return line if line.isascii() else _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
 def write_csv(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
@@ -93,11 +98,12 @@ def _rows(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[dict[str, A
     encoded = [field.name for field in schema if field.metadata == JSON_FIELD]
     for table in tables:
         for row in table.to_pylist():
-            yield row | {name: json.loads(row[name]) for name in encoded if row[name] is not None}
+            row.update((name, json.loads(row[name])) for name in encoded if row[name] is not None)
+            yield row
 
 
 def _flat(cell: object) -> object:
-    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
+    return _JSON.encode(cell) if isinstance(cell, list | dict) else cell
 
 
 def _inert(cell: object) -> object:
@@ -111,9 +117,10 @@ def _add_sheet(book: Any, names: list[str]) -> Any:
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)
     wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+    top = book.add_format({"valign": "top"})
     for column, name in enumerate(names):
-        if name in ("original", "simplified"):
-            sheet.set_column(column, column, 70, wrapped)
+        sheet.set_column(column, column, _WIDTHS.get(name, 14), wrapped if name in _WIDTHS else top)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
     _write_cells(sheet, 0, dict(zip(names, names, strict=True)))
     return sheet
 
@@ -131,7 +138,7 @@ def _write_cells(sheet: Any, line: int, row: dict[str, Any]) -> None:
             if len(text.encode("utf-16-le")) > 2 * _CELL_UNITS:
                 raise UsageError(
                     f"{name[:40]!r} of row {row.get('id')!r} is longer than the {_CELL_UNITS:,} characters "
-                    "that a spreadsheet cell holds; export to .jsonl, .parquet or .csv"
+                    "that a spreadsheet cell holds; give --by part or --review, or export to .jsonl"
                 )
             _write_string(sheet, line, column, text)
 

@@ -1,21 +1,22 @@
-"""`levelmill export`: a run's rows as one file, in input order."""
+"""`levelmill export`: a run's rows as one file or as a folder."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..corpus.places import locate
-from ..corpus.store import Run, Shard
-from ..corpus.widening import Widening
-from ..corpus.writers import WRITERS, Writer
+from ..corpus.places import locate, open_place
+from ..corpus.store import Run
+from ..corpus.writers import WRITERS
 from ..rules.errors import UsageError
-from ..rules.outcomes import Status
+from .export_selection import Choice, Selection, select
+
+__all__ = ["Choice", "Exported", "export", "select"]
 
 _TSAR_SCHEMA = pa.schema([("text_id", pa.string()), ("simplified", pa.string())])
+_EVERYTHING = Choice()
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,81 +24,79 @@ class Exported:
     rows: int
     unfinished: bool
     fallbacks: int = 0
-    """Rows of a .txt or TSAR file that have no rewrite, and hold their source text."""
+    """Rows of a text file or a TSAR submission that have no rewrite, and hold their source text."""
+    files: int | None = None
+    """For a folder of documents."""
 
 
-def export(run_url: str, output: str, statuses: Sequence[Status] = (), tsar: bool = False) -> Exported:
-    suffix = PurePosixPath(output).suffix.lower()
-    write = _writer(output, suffix, tsar)
+def export(
+    run_url: str, output: str, choice: Choice = _EVERYTHING, tsar: bool = False, review: bool = False
+) -> Exported:
     run = Run(run_url)
-    run.manifest()
-    place, name = locate(output)
-    _protect_run(run, f"{place.url}/{name}")
+    suffix = "" if output.endswith("/") else PurePosixPath(output).suffix.lower()
+    _check(run, output, suffix, tsar, review)
     unfinished = not run.finished()
-    selection = _Selection(run, run.committed(), statuses)
-    schema = selection.schema()
-    if tsar:
-        schema, tables = _TSAR_SCHEMA, _tsar_tables(selection)
-    elif suffix == ".txt":
-        tables = selection.with_fallback()
-    else:
-        widening = Widening.of(schema, selection.tables(["status", "extra"]))
-        schema, tables = widening.schema, map(widening.apply, selection.tables())
+    selection = select(run, replace(choice, by_part=True) if review else choice)
+    if not suffix:
+        return _to_folder(selection, output, unfinished)
+    schema, tables = _content(selection, suffix, tsar, review)
+    place, name = locate(output)
     with place.replacing(name) as path:
-        write(path, schema, tables)
+        WRITERS[suffix](path, schema, tables)
     return Exported(selection.rows, unfinished, selection.fallbacks)
 
 
-@dataclass(slots=True)
-class _Selection:
-    """Fixed shards, so that both passes over a run that is still going see the same rows."""
+def _content(
+    selection: Selection, suffix: str, tsar: bool, review: bool
+) -> tuple[pa.Schema, Iterator[pa.Table]]:
+    if review:
+        from .export_review import REVIEW_SCHEMA, review_tables
 
-    run: Run
-    shards: list[Shard]
-    statuses: Sequence[str]
-    rows: int = 0
-    fallbacks: int = 0
-
-    def schema(self) -> pa.Schema:
-        if not self.shards:
-            raise UsageError(f"{self.run.url} has no finished rows yet; run the command that began it again")
-        return self.run.table(self.shards[0]).schema
-
-    def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        self.rows = 0
-        wanted = pa.array([str(status) for status in self.statuses], pa.string())
-        for table in self.run.tables(columns, self.shards):
-            kept = table.filter(pc.is_in(table["status"], wanted)) if self.statuses else table
-            self.rows += kept.num_rows
-            yield kept
-
-    def with_fallback(self) -> Iterator[pa.Table]:
-        for table in self.tables(["status", "id", "original", "simplified"]):
-            self.fallbacks += table["simplified"].null_count
-            text = pc.coalesce(table["simplified"], table["original"], "")
-            yield pa.table({"text_id": table["id"], "simplified": text})
+        return REVIEW_SCHEMA, review_tables(selection.tables())
+    if tsar or suffix == ".txt":
+        return _TSAR_SCHEMA, _tsar_tables(selection) if tsar else selection.with_fallback()
+    return selection.widened()
 
 
-def _tsar_tables(selection: _Selection) -> Iterator[pa.Table]:
+def _to_folder(selection: Selection, output: str, unfinished: bool) -> Exported:
+    if selection.run.manifest().command == "pairs":
+        return _pairs_dataset(selection, output, unfinished)
+    from .export_folder import export_folder
+
+    files = export_folder(selection, output)
+    return Exported(selection.rows, unfinished, selection.fallbacks, files)
+
+
+def _pairs_dataset(selection: Selection, output: str, unfinished: bool) -> Exported:
+    from .pairs.dataset import export_dataset
+
+    if set(selection.choice.statuses) - {"kept"}:
+        raise UsageError("a data set holds only the kept pairs; export the others to a file")
+    export_dataset(selection.run.url, output)
+    selection.choice = Choice(("kept",))
+    return Exported(sum(table.num_rows for table in selection.tables([])), unfinished)
+
+
+def _tsar_tables(selection: Selection) -> Iterator[pa.Table]:
     seen = set()
-    for table in selection.with_fallback():
-        for text_id in table["text_id"].to_pylist():
+    for table in selection.with_fallback(["id"]):
+        for text_id in table["id"].to_pylist():
             if text_id in seen:
                 raise UsageError(
                     f"a TSAR submission needs each id once, but {json.dumps(text_id)} is repeated"
                 )
             seen.add(text_id)
-        yield table
+        yield table.rename_columns(_TSAR_SCHEMA.names)
 
 
-def _writer(output: str, suffix: str, tsar: bool) -> Writer:
-    if tsar and suffix != ".jsonl":
-        raise UsageError(f"a TSAR submission is JSON Lines; end the name {output} in .jsonl")
-    if suffix not in WRITERS:
-        raise UsageError(f"cannot export to {output}; end its name in one of {' '.join(WRITERS)}")
-    return WRITERS[suffix]
-
-
-def _protect_run(run: Run, output: str) -> None:
-    if output.startswith((f"{run.url}/data/", f"{run.url}/staged/")):
+def _check(run: Run, output: str, suffix: str, tsar: bool, review: bool) -> None:
+    if tsar and (review or suffix != ".jsonl"):
+        raise UsageError("a TSAR submission is JSON Lines; end the name after -o in .jsonl, with no --review")
+    if review and suffix in ("", ".txt"):
+        raise UsageError(f"a review is a table; end the name {output} in .xlsx or .csv")
+    if suffix and suffix not in WRITERS:
+        raise UsageError(f"cannot export to {output}; end its name in one of {' '.join(WRITERS)}, or in /")
+    if f"{open_place(output).url}/".startswith(
+        tuple(f"{run.url}/{own}/" for own in ("data", "staged", "plan"))
+    ):
         raise UsageError(f"{output} would be taken for part of the run; export it somewhere else")

@@ -16,7 +16,12 @@ class Background(Generic[T]):
         self.loop = asyncio.new_event_loop()
         self._task = self.loop.create_task(coroutine)
         self._ended = threading.Event()
-        threading.Thread(target=self._run, name="levelmill", daemon=True).start()
+        self._thread = threading.Thread(target=self._run, name="levelmill", daemon=True)
+        self._thread.start()
+
+    @property
+    def ended(self) -> bool:
+        return self._ended.is_set()
 
     def result(self) -> T:
         """An interrupt while waiting stops the coroutine too."""
@@ -30,7 +35,8 @@ class Background(Generic[T]):
         """Returns once the coroutine has cleaned up."""
         with suppress(RuntimeError):  # its loop has closed already
             self.loop.call_soon_threadsafe(self._task.cancel)
-        self._ended.wait()
+        if threading.current_thread() is not self._thread:  # the garbage collector calls from any thread
+            self._ended.wait()
 
     def _run(self) -> None:
         try:

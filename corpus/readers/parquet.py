@@ -30,11 +30,15 @@ def open_parquet(file: InputFile, settings: ReadSettings) -> Rows:
                 for batch in parquet.iter_batches(
                     max(1, min(_BATCH_ROWS, fitting)), [number], use_threads=False
                 ):
-                    names = batch.schema.names
-                    for cells in zip(*map(_values, batch.columns), strict=True):
-                        yield Row(dict(zip(names, cells, strict=True)))
+                    yield from table_rows(batch)
 
     return Rows(read)
+
+
+def table_rows(table: pa.Table | pa.RecordBatch) -> Iterator[Row]:
+    names = table.schema.names
+    for cells in zip(*map(_values, table.columns), strict=True):
+        yield Row(dict(zip(names, cells, strict=True)))
 
 
 @contextmanager

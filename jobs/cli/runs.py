@@ -4,11 +4,14 @@ import json
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from ...rules.outcomes import Status
 from . import options
 
 commands = typer.Typer()
+
+_STATUS = f"Only these: {', '.join(Status)}; for pairs kept, rejected, mined. Repeatable."
 
 
 @commands.command()
@@ -22,24 +25,35 @@ def status(run: options.RunUrl, as_json: options.Json = False) -> None:
 
 
 @commands.command()
+def report(run: options.RunUrl) -> None:
+    """Write RUN/report.html: a run's yield, levels and cost, and a sample of its rows."""
+    from ...corpus.store import Run
+    from ..report import write_report
+
+    typer.echo(write_report(Run(run)))
+
+
+@commands.command()
 def export(
     run: options.RunUrl,
-    output: options.ToFile,
-    status: Annotated[
-        list[str] | None, typer.Option(metavar="S", help=f"Only these rows: {', '.join(Status)}. Repeatable.")
-    ] = None,
-    tsar: Annotated[bool, typer.Option("--tsar", help="Write a TSAR shared task submission.")] = False,
+    output: Annotated[str, Option("-o", "--output", metavar="FILE", help="With no ending, a folder.")],
+    status: Annotated[list[str] | None, Option(metavar="S", help=_STATUS)] = None,
+    min_share: Annotated[
+        float, Option(metavar="0..1", help="Only rows with this share of their words at the level.")
+    ] = 0,
+    by: Annotated[str, Option(metavar="document|part", help="What a row of the export is.")] = "document",
+    review: Annotated[
+        bool, Option("--review", help="Every part beside its source and changed facts, riskiest first.")
+    ] = False,
+    tsar: Annotated[bool, Option("--tsar", help="Write a TSAR shared task submission.")] = False,
 ) -> None:
-    """Write a run's rows, in input order, to .jsonl, .csv, .xlsx, .parquet or .txt."""
+    """Write a run's rows to .jsonl, .csv, .xlsx, .parquet or .txt, or its documents to a folder."""
+    from ..export import Choice
     from ..export import export as write
 
-    names = [name.strip() for listed in status or [] for name in listed.split(",")]
-    if unknown := set(names) - set(Status):
-        raise typer.BadParameter(
-            f"{unknown.pop()!r} is not one of {', '.join(Status)}", param_hint="--status"
-        )
-    exported = write(run, output, [Status(name) for name in names], tsar)
-    typer.echo(f"Wrote {exported.rows:,} rows to {output}.")
+    exported = write(run, output, Choice.of(status or (), min_share, by), tsar, review)
+    files = "" if exported.files is None else f"{exported.files:,} files in "
+    typer.echo(f"Wrote {exported.rows:,} {'parts' if review or by == 'part' else 'rows'} to {files}{output}.")
     if exported.fallbacks:
         typer.echo(f"{exported.fallbacks:,} of them have no rewrite and hold their source text.")
     if exported.unfinished:

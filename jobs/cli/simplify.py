@@ -1,48 +1,68 @@
 """`levelmill simplify`."""
 
 import shlex
+import sys
+from typing import Annotated, Any
 
 import typer
 
+from ...rules.errors import UsageError
 from . import options
+from .flags import JOB_FLAGS, RUN_FLAGS, taking
 
 commands = typer.Typer()
 
+_INPUTS = "Files, folders or globs: local, s3:// or hf://. With none, or -, standard input."
+
 
 @commands.command()
+@taking(JOB_FLAGS | RUN_FLAGS)
 def simplify(
-    context: typer.Context,
-    inputs: options.Inputs,
-    output: options.ToRun,
-    target: options.Target = None,
-    method: options.Method = None,
-    max_rounds: options.MaxRounds = None,
-    accept: options.Accept = None,
-    keep: options.Keep = None,
-    word_list: options.WordList = None,
-    classifier: options.Classifier = None,
-    trace: options.Trace = None,
-    preset: options.Preset = None,
-    config: options.Config = None,
-    model: options.Model = None,
-    endpoint: options.Endpoint = None,
-    ray: options.Ray = None,
-    max_gpus: options.MaxGpus = None,
-    max_hours: options.MaxHours = None,
-    max_tokens: options.MaxTokens = None,
+    inputs: Annotated[list[str] | None, typer.Argument(metavar="INPUT...", help=_INPUTS)] = None,
+    output: Annotated[
+        str | None,
+        typer.Option("-o", "--output", metavar="RUN", help="A folder or s3:// prefix for the run."),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        typer.Option("--text", metavar="TEXT", help="Rewrite this and print it. Repeatable."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON: the rows, or a run's status.")] = False,
     retry_failed: options.RetryFailed = False,
-    shard_size: options.ShardSize = None,
-    limit: options.Limit = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    rows: options.Rows = None,
-    encoding: options.Encoding = None,
+    **flags: Any,
 ) -> None:
     """Rewrite every row to a level. The same command again resumes."""
+    if inputs and inputs != ["-"]:
+        if text:
+            raise UsageError("Give either INPUT or --text, not both.")
+        if output is None:
+            raise UsageError("Give -o, a folder or s3:// prefix for the run.")
+        _store(inputs, output, flags, retry_failed, as_json)
+        return
+    if not inputs and not text and (sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError("Give INPUT and -o, or --text.")
+    stored = {"output": output, "retry_failed": retry_failed} | {name: flags[name] for name in RUN_FLAGS}
+    if given := next((name for name, value in stored.items() if value), None):
+        raise UsageError(
+            f"--{given.replace('_', '-')} needs INPUT files; --text and standard input only print."
+        )
+    from ..printing import print_simplified
+
+    print_simplified(text or None, options.flags_in(flags), flags["config"], as_json)
+
+
+def _store(inputs: list[str], output: str, flags: dict[str, Any], retry_failed: bool, as_json: bool) -> None:
+    import json
+
     from .. import simplify as driver
+    from ..report import write_report
     from ..status import before_and_after, describe, run_status
 
-    run = driver.simplify(inputs, output, options.flags_in(context.params), config, retry_failed)
+    run = driver.simplify(inputs, output, options.flags_in(flags), flags["config"], retry_failed)
+    page = write_report(run)
+    if as_json:
+        typer.echo(json.dumps(run_status(run), indent=2))
+        return
     typer.echo(describe(run_status(run)))
     typer.echo(before_and_after(run))
-    typer.echo(f"\nAll rows: levelmill export {shlex.quote(output)} -o results.csv")
+    typer.echo(f"\nReport: {page}\nAll rows: levelmill export {shlex.quote(output)} -o results.csv")

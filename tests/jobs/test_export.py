@@ -5,9 +5,8 @@ import openpyxl
 import pyarrow.parquet as pq
 import pytest
 from levelmill.corpus.places import open_place
-from levelmill.jobs.export import Exported, export
+from levelmill.jobs.export import Choice, Exported, export
 from levelmill.rules.errors import UsageError
-from levelmill.rules.outcomes import Status
 from support.runs import complete, echoed, plan_run, write_rows
 
 ROWS = [
@@ -79,9 +78,9 @@ def test_text_too_long_for_a_cell_is_refused_and_the_old_file_stays(make_run, tm
 
 def test_a_filter_and_s3(make_run, bucket):
     run = make_run(ROWS)
-    assert export(run, f"{bucket}/out.txt", [Status.ON_TARGET]).rows == 2
+    assert export(run, f"{bucket}/out.txt", Choice.of("on_target")).rows == 2
     assert open_place(bucket).read("out.txt").decode() == f"=1+1\n\n{ROWS[1]['text']}\n"
-    assert export(run, f"{bucket}/none.parquet", [Status.FAILED]).rows == 0
+    assert export(run, f"{bucket}/none.parquet", Choice.of("failed")).rows == 0
     assert pq.read_table(open_place(bucket).open("none.parquet"), use_threads=False).num_rows == 0
 
 

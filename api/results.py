@@ -1,0 +1,90 @@
+"""Results as Python sees them: one row, and a whole run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from os import PathLike, fspath
+from typing import Any, Literal, Self
+
+import pyarrow as pa
+
+from .corpus.store import Run
+from .jobs.export import Choice, export, select
+from .jobs.status import run_status
+from .rules.outcomes import Status
+
+By = Literal["document", "part"]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One text at one target. The fields are the columns of a run."""
+
+    original: str | None
+    simplified: str | None
+    """None if the status is `failed` or `skipped`."""
+    status: Status
+    reason: str | None
+    target_cefr: str | None
+    source_cefr: str | None
+    output_cefr: str | None
+    meaning: float | None
+    hard_words: list[str]
+    parts: list[dict[str, Any]] | None
+    on_target_share: float
+    rounds: int
+    prompt_tokens: int
+    completion_tokens: int
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Self:
+        return cls(
+            **{field.name: row[field.name] for field in fields(cls)} | {"status": Status(row["status"])}
+        )
+
+
+class Results:
+    """What a run has stored, finished or not."""
+
+    def __init__(self, run: str | PathLike[str]) -> None:
+        self._run = Run(fspath(run))
+        self._run.manifest()
+
+    def __repr__(self) -> str:
+        return f"Results({self._run.url!r})"
+
+    def status(self) -> dict[str, Any]:
+        """What `levelmill status --json` prints."""
+        return run_status(self._run)
+
+    def table(self, status: str | Sequence[str] = (), min_share: float = 0, by: By = "document") -> pa.Table:
+        """The chosen rows in input order, with the input's own columns."""
+        schema, tables = select(self._run, Choice.of(status, min_share, by)).widened()
+        return pa.concat_tables([schema.empty_table(), *tables])
+
+    def batches(
+        self, status: str | Sequence[str] = (), min_share: float = 0, by: By = "document"
+    ) -> Iterator[pa.Table]:
+        """The same, a shard at a time, for a run that does not fit in memory."""
+        return select(self._run, Choice.of(status, min_share, by)).widened()[1]
+
+    def export(
+        self,
+        output: str | PathLike[str],
+        status: str | Sequence[str] = (),
+        min_share: float = 0,
+        by: By = "document",
+        review: bool = False,
+    ) -> int:
+        """Like `levelmill export`. Returns the number of rows written."""
+        return export(self._run.url, fspath(output), Choice.of(status, min_share, by), review=review).rows
+
+    def report(self) -> str:
+        """Writes the run's report.html, and returns where it is."""
+        from .jobs.report import write_report
+
+        return write_report(self._run)
+
+
+def open_run(run: str | PathLike[str]) -> Results:
+    """`run` is a folder or an s3:// prefix."""
+    return Results(run)
