@@ -1,5 +1,69 @@
-"""Commands."""
+"""`levelmill evaluate` and `levelmill predict`."""
+
+import json
+from typing import Annotated, Literal
 
 import typer
+from typer import Argument, Option
+
+from . import options
 
 commands = typer.Typer()
+
+
+@commands.command()
+def evaluate(
+    outputs: Annotated[
+        list[str], Argument(metavar="FILE|RUN...", help="Rows with original, simplified and reference(s).")
+    ],
+    gold: Annotated[
+        str | None, Option(metavar="FILE", help="Sources, references and targets, joined by id.")
+    ] = None,
+    metrics: Annotated[
+        str | None,
+        Option(
+            metavar="NAME,...",
+            help="sari, bleu, rouge, bertscore, length-ratio, compression, builtin, cosine. "
+            "The official TSAR scores are tsar,meaningbert,bertscore.",
+        ),
+    ] = None,
+    language: Annotated[Literal["en", "kk"], Option(help="kk gives the Kazakh paper's table.")] = "en",
+    undelivered: Annotated[
+        Literal["source", "empty", "omit"] | None,
+        Option(help="What a row with no output is scored as (default source)."),
+    ] = None,
+    tokenizer: Annotated[
+        Literal["13a", "intl"] | None, Option(help="For SARI and BLEU. Default: 13a for en, intl for kk.")
+    ] = None,
+    classifier: options.Classifier = None,
+    bertscore_model: Annotated[
+        str | None, Option(metavar="NAME", help="Another encoder, reported as custom-bertscore.")
+    ] = None,
+    bertscore_layer: Annotated[int | None, Option(metavar="N", min=1, help="Default: its last.")] = None,
+    device: Annotated[str | None, Option(metavar="cpu|cuda", help="Default: cuda if there is a GPU.")] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, help="For the bootstrap intervals.")] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Score outputs against references and target levels. Several files make one table."""
+    from .. import evaluate as driver
+    from .. import evaluate_table
+    from ..evaluate_metrics import Scoring
+    from ..evaluate_outputs import Undelivered
+    from ..settings import has_gpu
+
+    scoring = Scoring(
+        language=language,
+        metrics=metrics,
+        tokenizer=tokenizer,
+        classifier=tuple(classifier or ()),
+        bertscore_model=bertscore_model,
+        bertscore_layer=bertscore_layer,
+        device=device or ("cuda" if has_gpu() else "cpu"),
+        seed=seed,
+    )
+    found = driver.evaluate(outputs, scoring, gold, Undelivered(undelivered) if undelivered else None)
+    typer.echo(
+        json.dumps(evaluate_table.as_json(found), indent=2) if as_json else evaluate_table.as_text(found)
+    )
+    for note in found.notes:
+        typer.echo(note, err=as_json)
