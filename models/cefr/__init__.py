@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from ...rules.errors import UsageError
 from ...rules.levels import Rating
 from ..settings import ClassifierSettings
 
@@ -19,7 +18,9 @@ class Classifier(Protocol):
 
 def load_classifier(settings: ClassifierSettings, device: str = "cpu") -> Classifier:
     if settings.models:
-        raise UsageError("Only the built-in classifier is available; leave classifier.models empty.")
+        from .ensemble import Ensemble
+
+        return Ensemble.load(settings, device)
     from .builtin import BuiltinClassifier
 
     return BuiltinClassifier.load()
