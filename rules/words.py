@@ -1,11 +1,12 @@
 """The CEFR level of words, and the words of a text that lie above a level."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from .levels import Level
-from .lexicon import CACHED_WORDS, FUNCTION_WORDS, fold, lemmas, listed_levels, zipf
+from .lexicon import CACHED_WORDS, FUNCTION_WORDS, NUMBER_WORDS, fold, lemmas, listed_levels, zipf
 from .tokens import Sentence, Token
 
 # The lowest Zipf frequency at which a word that no list grades counts as each level.
@@ -17,6 +18,12 @@ _MOST_BELOW_FREQUENCY = 2
 _EVERYDAY = 5.1
 _DERIVING_SUFFIXES = ("ion", "ance", "ence", "ment", "ity", "ism", "able", "ive", "ous", "al", "ary")
 _NOT_VOCABULARY = frozenset({"NUM", "PUNCT", "SYM", "X", "PROPN", "INTJ"})
+_CONTENT_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
+# "Millions", "nineties" and "twentieth" are nouns and adjectives to a tagger.
+_NUMBER = re.compile(
+    "(?:(?:{})(?:s|ths?)?|(?:twen|thir|for|fif|six|seven|eigh|nine)tie(?:s|ths?)"
+    "|(?:first|second|third|fifth|eighth|ninth|twelfth)s?)".format("|".join(NUMBER_WORDS))
+)
 _AMERICAN_SPELLINGS = (
     ("our", "or"),
     ("is", "iz"),
@@ -39,13 +46,16 @@ class WordList:
         self._level = lru_cache(CACHED_WORDS)(self._grade)
 
     def level(self, token: Token) -> Level:
-        if token.is_name or token.upos in _NOT_VOCABULARY or not token.is_word:
+        if token.is_name or token.upos in _NOT_VOCABULARY or not token.is_word or _is_number(token.text):
             return Level.A1
-        return self._level(token.text, token.lemma)
+        return self._level_in_context(token)
 
     def word_level(self, word: str) -> Level:
         """The level of a word out of context, in any inflection."""
         return self._level(word, word)
+
+    def _level_in_context(self, token: Token) -> Level:
+        return self._level(token.text, token.lemma)
 
     def _grade(self, text: str, lemma: str) -> Level:
         word = fold(text).rstrip(".")
@@ -60,6 +70,35 @@ class WordList:
         forms.update(*[_respellings(form) for form in forms])
         listed = [level for form in forms if (level := self._look_up(form)) is not None]
         return min(listed or [frequency_level(form) for form in forms])
+
+
+class OwnWordList(WordList):
+    """A user's levels by folded word and tag, laid over the default list. A plain list's tags are empty.
+
+    A list with tags is EFLLex, and is used as Alfter and Gombert do: by lemma and Penn tag, and for nouns,
+    verbs, adjectives and adverbs alone.
+    """
+
+    def __init__(self, levels: Mapping[tuple[str, str], Level]) -> None:
+        super().__init__(_default_level)
+        self._levels = levels
+        self._tagged = any(tag for _, tag in levels)
+        self._easiest: dict[str, Level] = {}
+        for (word, _), level in levels.items():
+            self._easiest[word] = min(level, self._easiest.get(word, level))
+
+    def _level_in_context(self, token: Token) -> Level:
+        if self._tagged and token.upos not in _CONTENT_TAGS:
+            return Level.A1
+        listed = self._levels.get((fold(token.lemma), token.xpos[:2])) if self._tagged else None
+        return super()._level_in_context(token) if listed is None else listed
+
+    def _grade(self, text: str, lemma: str) -> Level:
+        word = fold(text)
+        for forms in ([word], [fold(lemma)], lemmas(word).values()):
+            if listed := [self._easiest[form] for form in forms if form in self._easiest]:
+                return min(listed)
+        return super()._grade(text, lemma)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +154,11 @@ def _default_level(word: str) -> Level | None:
     if word in FUNCTION_WORDS or zipf(word) >= _EVERYDAY:
         return min(listed, max(by_frequency, Level.A2))
     return Level(min(listed, by_frequency + _MOST_ABOVE_FREQUENCY))
+
+
+@lru_cache(CACHED_WORDS)
+def _is_number(word: str) -> bool:
+    return word[0].isdigit() or all(_NUMBER.fullmatch(part) for part in fold(word).split("-"))
 
 
 def _is_derived(word: str) -> bool:
