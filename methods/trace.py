@@ -9,7 +9,8 @@ from .item import Call, Draft, Item, Verdict
 
 
 def trace_of(item: Item) -> dict[str, object]:
-    rounds = sorted({call.round for call in item.calls} | {verdict.round for verdict in item.verdicts})
+    rounds = {call.round for call in item.calls} | {verdict.round for verdict in item.verdicts}
+    rounds.update(round for round, _ in item.notes)
     return {
         "text": item.text,
         "target_cefr": item.target.name,
@@ -18,11 +19,12 @@ def trace_of(item: Item) -> dict[str, object]:
             {
                 "round": round,
                 "calls": [_call(call) for call in item.calls if call.round == round],
+                "steps": [note for noted, note in item.notes if noted == round],
                 "candidates": [
                     _verdict(verdict, item) for verdict in item.verdicts if verdict.round == round
                 ],
             }
-            for round in rounds
+            for round in sorted(rounds)
         ],
     }
 
