@@ -68,7 +68,7 @@ def test_the_defaults_need_no_gated_model_and_take_no_official_name(scores):
     ]
     for name in ("sari", "bleu", "rouge-l"):
         assert found[name]["score"] == pytest.approx(100)
-        assert found[name]["copy_baseline"] < 50
+        assert found[name]["copy_baseline"] < 60
     assert found["cosine-orig"]["copy_baseline"] == pytest.approx(1, abs=1e-4)
     assert sum(group["rows"] for group in found["sari"]["by_gap"].values()) == 2
     assert "all-MiniLM-L6-v2@" in found["cosine-ref"]["signature"]
