@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..rules.lexicon import fold, is_common_word
 from ..rules.tokens import Sentence, Token
 
 
@@ -28,8 +29,10 @@ def _words(token: Any, text: str) -> Iterator[Token]:
 
 def _token(word: Any, written: str, start: int, end: int) -> Token:
     lemma, xpos = word.lemma or written, word.xpos or ""
-    # "Superior" in "the Superior Court", and "Polish", are adjectives to the tagger and names to a reader.
-    proper_adjective = word.upos == "ADJ" and (lemma if word.id == 1 else written)[:1].isupper()
-    is_name = word.upos == "PROPN" or xpos.startswith("NNP") or proper_adjective
+    is_name = word.upos == "PROPN" or xpos.startswith("NNP")
+    # A first word's capital means nothing, unless its lemma keeps it.
+    if not is_name and (lemma if word.id == 1 else written)[:1].isupper():
+        # "Polish", and "Superior" in "the Superior Court", are adjectives to a tagger and names to a reader.
+        is_name = word.upos == "ADJ" or not is_common_word(fold(written))
     lemma = lemma if is_name else lemma.lower()
     return Token(written, lemma, word.upos, xpos, start, end, is_name, word.head, word.deprel)

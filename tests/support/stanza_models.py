@@ -26,7 +26,9 @@ def train_pipeline(treebank, folder):
             texts = [block.partition("# text = ")[2].partition("\n")[0] for block in chosen]
             paragraphs = (" ".join(texts[start : start + 5]) for start in range(0, len(texts), 5))
             (work / f"{part}.txt").write_text("\n\n".join(paragraphs) + "\n\n", encoding="utf-8")
-            prepare_tokenizer_data.main(f"{part}.txt {part}.conllu -o {part}.labels -m {part}.json".split())
+            prepare_tokenizer_data.main(
+                f"{part}.txt {part}.conllu -o ./{part}.labels -m ./{part}.json".split()
+            )
         contract_mwt.contract_mwt("dev.conllu", "dev.mwt")
 
         def train(trainer, processor, arguments):
