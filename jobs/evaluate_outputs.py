@@ -1,7 +1,6 @@
 """One system's outputs, joined to the gold file, with an account of every row."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -9,7 +8,7 @@ from enum import StrEnum
 from ..metrics.metric import Sample
 from ..rules.errors import UsageError
 from ..rules.levels import Level
-from .evaluate_rows import Line, read_lines
+from .evaluate_rows import Line, is_cyrillic, read_lines
 
 Gold = Mapping[str, Line]
 
@@ -60,7 +59,7 @@ class Outputs:
             census.scored += 1
             census.with_references += bool(sample.references)
             census.with_target += sample.target is not None
-            census.cyrillic += _is_cyrillic(sample.original)
+            census.cyrillic += is_cyrillic(sample.original)
             asked = repr((sample.original, sample.references, sample.target)).encode()
             census.test_set += int.from_bytes(hashlib.blake2b(asked, digest_size=16).digest())
         if census.sourceless and census.sourceless == census.rows:
@@ -123,8 +122,3 @@ def _target(line: Line, gold: Line) -> Level | None:
     if ours is not None and theirs is not None and ours != theirs:
         raise UsageError(f"{line.where}: its target is {ours.name}, but --gold has {theirs.name} for that id")
     return theirs if ours is None else ours
-
-
-def _is_cyrillic(text: str) -> bool:
-    letters = Counter("\u0400" <= letter <= "\u04ff" for letter in text[:200] if letter.isalpha())
-    return letters[True] > letters[False]

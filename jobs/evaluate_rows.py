@@ -46,16 +46,19 @@ class Line:
         """None if the row was not delivered. CSV has no null, so there the status says it."""
         return None if self.get("status") in (Status.FAILED, Status.SKIPPED) else self.text("simplified")
 
-    @property
-    def references(self) -> tuple[str, ...]:
-        value = self.get("references") or self.get("reference") or []
-        if isinstance(value, str) and value.startswith('["'):  # a list, as a CSV cell holds it
+    def listed(self, name: str) -> list[object]:
+        value = self.get(name)
+        if isinstance(value, str) and value.startswith(('["', "[{", "[]")):  # a list, as a CSV cell holds it
             with suppress(ValueError):
                 value = json.loads(value)
-        listed = [each for each in (value if isinstance(value, list) else [value]) if each is not None]
+        return [each for each in (value if isinstance(value, list) else [value]) if each not in (None, "")]
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        listed = self.listed("references") or self.listed("reference")
         if not all(isinstance(each, str) for each in listed):
             raise UsageError(f"{self.where}: a reference must be text, and references a list of texts")
-        return tuple(each for each in listed if each.strip())
+        return tuple(each for each in map(str, listed) if each.strip())
 
     def level(self, name: str) -> Level | None:
         value = self.text(name)
@@ -65,6 +68,11 @@ class Line:
             if self.get("reason") == Reason.BAD_TARGET:
                 return None
             raise UsageError(f"{self.where}: {name} {error}") from None
+
+
+def is_cyrillic(text: str) -> bool:
+    letters = ["\u0400" <= letter <= "\u04ff" for letter in text[:400] if letter.isalpha()]
+    return 2 * sum(letters) > len(letters)
 
 
 def is_run(url: str) -> bool:

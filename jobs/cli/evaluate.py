@@ -7,8 +7,15 @@ import typer
 from typer import Argument, Option
 
 from . import options
+from .train_writers import EnglishTarget, KazakhInstructions
 
 commands = typer.Typer()
+
+_REASONS = {
+    "cut_off": "ran into --max-new-tokens and are cut off",
+    "too_long": "overflow the model's context and have no output",
+    "empty_text": "have no source text and no output",
+}
 
 
 @commands.command()
@@ -67,3 +74,35 @@ def evaluate(
     )
     for note in found.notes:
         typer.echo(note, err=as_json)
+
+
+@commands.command()
+def predict(
+    test_file: Annotated[str, Argument(metavar="FILE", help="Rows with original or messages.")],
+    output: options.ToFile,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A Hugging Face name, or the folder of a trained model or LSTM."),
+    ] = None,
+    endpoint: options.Endpoint = None,
+    target: EnglishTarget = None,
+    instructions: KazakhInstructions = None,
+    max_new_tokens: Annotated[
+        int | None, Option(metavar="N", min=1, help="The longest reply. Default: by the source's length.")
+    ] = None,
+    limit: Annotated[int | None, Option(metavar="N", min=1, help="Read only the first N rows.")] = None,
+    preset: options.Preset = None,
+    config: options.Config = None,
+    ray: options.Ray = None,
+) -> None:
+    """Run a model once over a test file, unchecked, for evaluate."""
+    from .. import predict as driver
+    from ..prompting import Prompting
+
+    flags = {"model": model, "endpoint": endpoint, "limit": limit, "preset": preset, "ray": ray}
+    asking = driver.Asking(Prompting.of(target, instructions), max_new_tokens)
+    reasons = driver.predict(test_file, output, flags, config, asking)
+    typer.echo(f"Wrote {reasons.total():,} rows to {output}.")
+    for reason, meaning in _REASONS.items():
+        if reasons[reason]:
+            typer.echo(f"{reasons[reason]:,} of them {meaning}.")
