@@ -1,0 +1,1 @@
+"""`levelmill pairs`: from raw Kazakh text to a training set."""

@@ -1,0 +1,130 @@
+"""The driver of `pairs`. The first pass is a run of its own under RUN/mining; the second is RUN."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...actors.crew import Job
+from ...corpus.inputs import InputFile, find_inputs
+from ...corpus.kazakh_mine import Mine
+from ...corpus.ledger import read_progress
+from ...corpus.pairs import SCHEMA
+from ...corpus.readers import check_input
+from ...corpus.settings import ReadSettings
+from ...corpus.shards import Begun, Shard
+from ...corpus.store import PROGRESS, Run
+from ...models.hub import revision_of
+from ...rules.errors import UsageError
+from ...rules.kazakh.filters import PairStatus
+from ..driver import resumed_preset, work_through
+from ..identity import recorded
+from ..progress import console
+from ..settings import Layer, Settings
+from .jobs import storing_job, tally_with_begun, writing_job
+from .mining import count_words, excluded_sentences, mine_sentences, mined_files
+from .settings import mining_identity, pairs_settings, writing_identity
+from .summary import summarise
+
+
+def pairs(
+    inputs: Sequence[str],
+    output: str,
+    flags: Layer,
+    config: Path | Layer | None = None,
+    mine_only: bool = False,
+) -> Run:
+    began, run = time.monotonic(), Run(output)
+    settings = pairs_settings(flags, config, resumed_preset(run), writes=not mine_only)
+    mine = Mine(run.url, settings.kazakh)
+    files = find_inputs(inputs, exclude=run.url)
+    _check(mine, files, settings, mine_only)
+    try:
+        _begin(run, settings, mine_only)
+        count_words(mine, files, settings)
+    except UsageError:
+        mine.counting.abandon()
+        if not mine.counting.exists():
+            mine.place.sweep("")
+            run.abandon()
+        raise
+    mining = mine_sentences(mine, settings)
+    # Opened anew, so that no refusal from here on takes the mined run for one that can be removed.
+    run = Run(output)
+    if mine_only:
+        _write(run, mine, settings, storing_job(settings), limit=settings.kazakh.max_pairs)
+    else:
+        job = replace(writing_job(mine, settings, run), began=began)
+        _reopen_unwritten(run, settings.kazakh.max_pairs)
+        _write(run, mine, settings, job)
+        # A pair that was lost with its runner has been counted, and is then made up for.
+        while _reopen_unwritten(run, settings.kazakh.max_pairs):
+            _write(run, mine, settings, job)
+    if not run.finished():
+        run.finish(summarise(run, mining))
+    return run
+
+
+def _check(mine: Mine, files: Sequence[InputFile], settings: Settings, mine_only: bool) -> None:
+    """Whatever can be refused is refused before the corpus is read."""
+    check_input(files[0], settings.reading)
+    if settings.kazakh.exclude and not next(excluded_sentences(settings), None):
+        raise UsageError(f"--exclude: no text in {', '.join(settings.kazakh.exclude)}")
+    if not mine_only:
+        writing_job(mine, settings, None)
+
+
+def _begin(run: Run, settings: Settings, mine_only: bool) -> None:
+    mining = mining_identity(settings)
+    writing = {} if mine_only else writing_identity(settings)
+    if run.exists() and (manifest := run.manifest()).command == "pairs":
+        earlier = {key: value for key, value in manifest.identity.items() if key not in mining}
+        if writing != earlier and not _has_written(run):
+            # Mining is not lost to a change of model, nor to a mistake in naming one.
+            run._amend(identity={key: manifest.identity[key] for key in mining} | writing, models={})
+        elif mine_only and earlier:
+            raise UsageError(f"{run.url} already holds pairs; drop --mine-only or use a new -o")
+    run.begin("pairs", recorded(settings), mining | writing)
+    run._amend(settings=recorded(settings))
+    if not mine_only and not (run.finished() and run.manifest().models):
+        run.record_models(_revisions(settings))
+
+
+def _has_written(run: Run) -> bool:
+    tally = tally_with_begun(run)
+    return tally.rows > tally.statuses[PairStatus.MINED] or read_progress(run).live
+
+
+def _revisions(settings: Settings) -> dict[str, str]:
+    engine, encoder = settings.engine, settings.kazakh.filters.meaning_model
+    revisions = {encoder: revision_of(encoder, "kazakh.filters.meaning_model")}
+    if engine.model and engine.kind != "endpoint":
+        revisions[engine.model] = revision_of(engine.model, "--model", engine.revision)
+    return revisions
+
+
+def _write(run: Run, mine: Mine, settings: Settings, job: Job, limit: int | None = None) -> None:
+    if files := mined_files(mine):
+        run.plan(files, ReadSettings(limit=limit), settings.kazakh.shard_rows, settings.shards.characters)
+    else:
+        run.commit(Shard("00000000", 0), SCHEMA.empty_table())
+    run._amend(inputs=mine.counting.manifest().inputs)
+    if job.pools and run.pending():
+        console.print(f"Simplifying with {settings.engine.model or settings.engine.endpoint}.")
+    work_through(run, job)
+
+
+def _reopen_unwritten(run: Run, max_pairs: int | None) -> bool:
+    """Takes back the shards that --mine-only or a lower --max-pairs left unwritten, keeping their pairs."""
+    counts = tally_with_begun(run).statuses
+    if not counts[PairStatus.MINED] or (max_pairs and counts[PairStatus.KEPT] >= max_pairs):
+        return False
+    run.place.delete(["_SUCCESS", "summary.json", PROGRESS])
+    shards = run.committed()
+    for shard, table in zip(shards, run.tables(["status"], shards), strict=True):
+        statuses = table["status"].to_pylist()
+        if PairStatus.MINED in statuses:
+            if written := statuses.index(PairStatus.MINED):
+                run.place.replace(shard.begun_file, Begun(written, run.table(shard)[:written], b"").encode())
+            run.place.delete([shard.data_file])
+    return True

@@ -1,0 +1,37 @@
+"""What a finished `pairs` run says of itself."""
+
+from collections import Counter
+from typing import Any
+
+import pyarrow.compute as pc
+
+from ...corpus.kazakh_mine import Counts
+from ...corpus.ledger import Ledger
+from ...corpus.store import Run
+from ...rules.kazakh.filters import PairStatus
+
+_STAGES = ("sentences", "involved", "complex", "mined")
+
+
+def summarise(run: Run, mining: Counts) -> dict[str, Any]:
+    ledger, seen = Ledger(run, run.committed()), Counter(mining)
+    tally = ledger.tally
+    funnel = {
+        "sentences": seen["sentences"],
+        "in Kazakh": seen["sentences"] - seen["not_kazakh"],
+        "long or conjoined": seen["involved"],
+        "complex": seen["complex"],
+        "distinct": seen["mined"],
+    }
+    if tried := tally.rows - tally.statuses[PairStatus.MINED]:
+        funnel |= {"sent to the model": tried, "kept": tally.statuses[PairStatus.KEPT]}
+    rejections: Counter[str] = Counter()
+    for table in run.tables(["rejections"]):
+        rejections.update(pc.list_flatten(table["rejections"]).to_pylist())
+    return tally.as_dict() | {
+        "statuses": {status.value: tally.statuses[status] for status in PairStatus},
+        "seconds": ledger.seconds,
+        "funnel": funnel,
+        "set_aside": {name: count for name, count in seen.most_common() if count and name not in _STAGES},
+        "rejections": dict(rejections.most_common()),
+    }

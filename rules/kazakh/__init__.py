@@ -1,0 +1,1 @@
+"""Kazakh text: repair, sentences, morphology, complexity and the checks on a pair."""

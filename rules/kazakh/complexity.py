@@ -1,0 +1,89 @@
+"""Word scores and the rule that picks complex sentences, after Toleu et al. (2025)."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from math import log
+from statistics import fmean
+from typing import NamedTuple
+
+from .closed import CONJUNCTIONS, FIXED
+from .morphology import Stems, analyse
+from .settings import MiningSettings, WordSettings
+from .text import is_word, split_sentences, tokens_of
+
+# A word is at most 1 of evidence for its own stem, so more than this has come from elsewhere.
+_ATTESTED = 1.15
+# A word score one lower counts for as much as sentences a fifth shorter.
+_GAIN_PER_SCORE = 0.2
+
+
+class Word(NamedTuple):
+    stem: str
+    suffixes: tuple[str, ...]
+    score: float
+    known: bool
+
+
+def score_word(word: str, count: int, stems: Stems, settings: WordSettings) -> Word:
+    """A count of 0 is for a word that the corpus lacks, which is then as rare as its rarest."""
+    stem, suffixes = analyse(word, stems)
+    known = (
+        count >= settings.attested_count or word in FIXED or stems.evidence(stem) + (not count) > _ATTESTED
+    )
+    burden = len(suffixes) if known else settings.unknown_penalty
+    return Word(stem, suffixes, burden - settings.alpha * log(count or 1), known)
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    tokens: int
+    """Between spaces, as the paper counts them."""
+    conjunctions: int
+    common_share: float
+    word_score: float
+    """The mean over its words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """What the counting pass learned about a corpus."""
+
+    scores: Mapping[str, float]
+    common: Collection[str]
+    names: Collection[str]
+    """Stems that the corpus writes with a capital wherever they stand."""
+    stems: Stems
+    settings: WordSettings
+
+    def features(self, text: str) -> Features:
+        tokens = tokens_of(text.lower())
+        words = [token for token in tokens if token in self.scores or is_word(token)]
+        common = sum(word in self.common for word in words) / max(len(words), 1)
+        score = fmean([self._score(word) for word in words] or [0])
+        return Features(len(text.split()), _conjunctions(tokens), common, score)
+
+    def _score(self, word: str) -> float:
+        score = self.scores.get(word)
+        return score_word(word, 0, self.stems, self.settings).score if score is None else score
+
+
+def is_involved(length: int, tokens: Sequence[str], settings: MiningSettings) -> bool:
+    """The half of the rule that needs no counts. The other is `common_share < common_limit`."""
+    if length < settings.shortest:
+        return False
+    return length > settings.token_limit or _conjunctions(tokens) >= settings.conjunction_limit
+
+
+def simplicity_gain(source: str, output: str, lexicon: Lexicon) -> float:
+    """The log of how many times shorter the sentences have become, plus the fall in the mean word score."""
+    shorter = log(_sentence_length(source) / _sentence_length(output))
+    easier = lexicon.features(source).word_score - lexicon.features(output).word_score
+    return shorter + _GAIN_PER_SCORE * easier
+
+
+def _sentence_length(text: str) -> float:
+    return max(len(tokens_of(text)), 1) / max(len(split_sentences(text)), 1)
+
+
+def _conjunctions(tokens: Sequence[str]) -> int:
+    return sum(map(CONJUNCTIONS.__contains__, tokens))

@@ -1,0 +1,48 @@
+"""Mending what scanning, typesetting and old keyboards did to Kazakh text."""
+
+import re
+import unicodedata
+
+_LOOK_ALIKES = str.maketrans("aceopxyikhəɵABCEHIKMOPTXYƏƟ", "асеорхуікһәөАВСЕНІКМОРТХҮӘӨ")
+_LATIN = "A-Za-zəɵƏƟ"
+_CYRILLIC = "\u0400-\u04ff"
+_HAS_LATIN = re.compile(f"[{_LATIN}]")
+_MIXED_WORD = re.compile(
+    f"(?<![{_LATIN}{_CYRILLIC}])(?:[{_LATIN}]++[{_CYRILLIC}]|[{_CYRILLIC}]++[{_LATIN}])[{_LATIN}{_CYRILLIC}]*"
+)
+# A Latin name or a Roman numeral with Kazakh written straight after it: "Opelдің", "XIXғасыр".
+_LATIN_HEAD = re.compile(f"[A-Z][A-Za-z]{{2,}}[{_CYRILLIC}]+")
+_ONLY_CYRILLIC_HAS = re.compile(f"(?![{''.join(map(chr, _LOOK_ALIKES.values()))}])[{_CYRILLIC}]")
+_INVISIBLE = re.compile("\u00ad[ \t]*\r?\n[ \t]*|[\u00ad\u200b-\u200f\u2060\ufeff]")
+_STRESS = re.compile(f"(?<=[{_CYRILLIC}])\u0301")
+_BROKEN_WORD = re.compile(f"(?<![{_CYRILLIC}])([{_CYRILLIC}]++)-[ \t]*\r?\n[ \t]*([{_CYRILLIC}]+)")
+_HYPHENATED_PARTICLES = ("ақ", "ау", "ай")
+
+
+def repair(text: str) -> str:
+    """Words that are wholly Latin stay as they are."""
+    text = (
+        unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\u2010", "-").replace("\u2011", "-")
+    )
+    if "\u0301" in text:
+        text = _STRESS.sub("", text)
+    if _HAS_LATIN.search(text):
+        text = _MIXED_WORD.sub(lambda word: _in_cyrillic(word[0]), text)
+    return _BROKEN_WORD.sub(_rejoined, text) if "\n" in text else text
+
+
+def _in_cyrillic(word: str) -> str:
+    mended = word.translate(_LOOK_ALIKES)
+    if _HAS_LATIN.search(mended) or _LATIN_HEAD.fullmatch(word):
+        return word
+    # "Coca" with one Cyrillic "о" is a Latin word, but a Latin "i" is Kazakh typing's usual stand-in.
+    mostly_latin = len(_HAS_LATIN.findall(word)) > 2 * len(word) / 3
+    return word if mostly_latin and "i" not in word and not _ONLY_CYRILLIC_HAS.search(word) else mended
+
+
+def _rejoined(broken: re.Match[str]) -> str:
+    """The hyphen stays where it is the word's own: in double names, echo pairs and before particles."""
+    first, second = broken.groups()
+    echo = min(len(first), len(second)) > 3 and first[-3:] == second[-3:]
+    own = second[0].isupper() != first[-1].isupper() or echo or second in _HYPHENATED_PARTICLES
+    return f"{first}{'-' * own}{second}"

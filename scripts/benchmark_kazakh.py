@@ -1,0 +1,187 @@
+"""Measures the Kazakh analyser, miner and filters on the public data.
+
+    python scripts/benchmark_kazakh.py [--data FOLDER] [morphology] [mining] [selection] [filters]
+
+Rules were chosen on the half of each gold set that is printed as `dev`, and never on `held out`.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from levelmill.corpus.kazakh_counts import scan
+from levelmill.corpus.kazakh_mine import Mine
+from levelmill.jobs.pairs.driver import pairs
+from levelmill.methods.kazakh import cleaned
+from levelmill.rules.kazakh.complexity import Lexicon
+from levelmill.rules.kazakh.filters import Flaw, check_pair
+from levelmill.rules.kazakh.morphology import analyse
+from levelmill.rules.kazakh.repair import repair
+from levelmill.rules.kazakh.settings import KazakhSettings
+from levelmill.rules.kazakh.text import is_word, tokens_of
+
+SETTINGS = KazakhSettings()
+HALVES = ("dev", "held out")
+RUSSIAN = (
+    "вернулся в аул поздно вечером и долго рассказывал родным о своей поездке",
+    "решил созвать старейшин, потому что люди были недовольны новыми налогами",
+    "не хотел спорить с отцом и молча вышел из юрты",
+    "много лет собирал народные песни, а потом издал книгу",
+    "сказал, что войско должно перейти реку до рассвета",
+    "любил степь, писал стихи, учил детей",
+)
+
+
+def running_text(data: Path) -> list[str]:
+    return [str(data / name) for name in ("news.txt", "wikipedia", "abai.json")]
+
+
+def learn(inputs: Sequence[str]) -> Lexicon:
+    with TemporaryDirectory() as folder:
+        return Mine(pairs(inputs, f"{folder}/run", {"preset": "cpu"}, mine_only=True).url, SETTINGS).lexicon
+
+
+def kazsim(data: Path) -> list[tuple[str, str]]:
+    rows = map(json.loads, (data / "kazsim.jsonl").read_text(encoding="utf-8").splitlines())
+    return [(row["original"], row["reference"]) for row in rows]
+
+
+def morphology(data: Path) -> None:
+    lexicon = learn(running_text(data))
+    stems, sentences = lexicon.stems, (data / "ktb.conllu").read_text(encoding="utf-8").split("\n\n")
+    rows = [
+        line.split("\t") for line in (data / "segmentations.tsv").read_text(encoding="utf-8").splitlines()
+    ]
+    others = {word for row in kazsim(data) for word in tokens_of(repair(" ".join(row)).lower())}
+    unseen = sorted(filter(is_word, (others | {row[0] for row in rows}) - lexicon.scores.keys()))
+    began = time.process_time()
+    for word in unseen:
+        analyse(word, stems)
+    print(f"unseen word types: {len(unseen) / (time.process_time() - began):,.0f} a second ({len(unseen):,})")
+    for number, half in enumerate(HALVES):
+        fields = (line.lower().split("\t") for text in sentences[number::2] for line in text.splitlines())
+        gold = [(row[1], row[2]) for row in fields if row[0].isdigit() and is_word(row[1])]
+        right = sum(analyse(word, stems).stem == lemma for word, lemma in gold)
+        print(f"{half}: lemma {right / len(gold):.1%} of {len(gold):,} tokens")
+        counted = [
+            (len(analyse(word, stems).suffixes) == morphemes.count(" "), int(count))
+            for word, morphemes, count in rows
+            if is_word(word) and zlib.crc32(word.encode()) % 2 == number
+        ]
+        by_token = sum(count for same, count in counted if same) / sum(count for _, count in counted)
+        by_row = sum(same for same, _ in counted) / len(counted)
+        print(f"{half}: suffix count {by_token:.1%} of tokens, {by_row:.1%} of {len(counted):,} rows")
+
+
+def mining(data: Path) -> None:
+    """The whole command, start-up included. Copies have their words shuffled, or all would be duplicates."""
+    texts = [data / "news.txt", *sorted((data / "wikipedia").iterdir())]
+    lines = [line for path in texts for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+    chance = random.Random(0)
+    for copies in (1, 10, 30):
+        with TemporaryDirectory() as folder:
+            corpus = Path(folder, "corpus.txt")
+            with corpus.open("w", encoding="utf-8") as stream:
+                for copy in range(copies):
+                    stream.writelines((_shuffled(line, chance) if copy else line) + "\n" for line in lines)
+            command = [Path(sys.executable).with_name("levelmill"), "pairs", corpus, "--preset", "cpu"]
+            child = subprocess.Popen(
+                [*command, "-o", f"{folder}/run", "--mine-only"], stdout=subprocess.DEVNULL
+            )
+            _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0
+        words, seconds = copies * sum(len(line.split()) for line in lines), usage.ru_utime + usage.ru_stime
+        print(
+            f"{words:,} words: {words / seconds:,.0f} a CPU-second, {usage.ru_maxrss / 1024:,.0f} MB at most"
+        )
+
+
+def _shuffled(line: str, chance: random.Random) -> str:
+    """Each sentence keeps its first and last word."""
+    sentences = [sentence.split() for sentence in line.split(". ")]
+    return ". ".join(
+        " ".join([*words[:1], *chance.sample(words[1:-1], len(words[1:-1])), *words[1:][-1:]])
+        for words in sentences
+    )
+
+
+def selection(data: Path) -> None:
+    """A row counts as selected if any of its sentences is, before duplicates are dropped."""
+    news = (data / "news.txt").read_text(encoding="utf-8").splitlines()
+    sources, test = [source for source, _ in kazsim(data)], str(data / "kazsim.jsonl")
+    for name, inputs in (("news and KazSim", [str(data / "news.txt"), test]), ("KazSim alone", [test])):
+        lexicon = learn(inputs)
+        for what, texts in (("dev", sources[::2]), ("held out", sources[1::2]), ("news.txt", news)):
+            if what != "news.txt" or len(inputs) > 1:
+                chosen = sum(_is_selected(text, lexicon) for text in texts)
+                print(f"counts of {name}: {chosen / len(texts):.1%} of {what} ({len(texts):,})")
+
+
+def _is_selected(text: str, lexicon: Lexicon) -> bool:
+    shares = (lexicon.features(found).common_share for _, found in scan(text, SETTINGS.mining).involved)
+    return any(share < SETTINGS.mining.common_limit for share in shares)
+
+
+def filters(data: Path) -> None:
+    from levelmill.actors.kazakh import KazakhScorer
+
+    lexicon = learn([*running_text(data), str(data / "kazsim.jsonl")])
+    scorer = KazakhScorer(SETTINGS.filters.meaning_model, "cpu")
+    for number, half in enumerate(HALVES):
+        real = [(" ".join(repair(source).split()), output) for source, output in kazsim(data)[number::2]]
+        for kind, outputs in _outputs(real):
+            judged = [(source, cleaned(out, source)) for (source, _), out in zip(real, outputs, strict=True)]
+            flaws = [check_pair(*pair, lexicon, SETTINGS.filters).flaw for pair in judged]
+            passed = [pair for pair, flaw in zip(judged, flaws, strict=True) if flaw is None]
+            meanings = scorer.meaning(passed) if passed else []
+            kept = sum(meaning >= SETTINGS.filters.min_meaning for meaning in meanings)
+            why = Counter(map(str, filter(None, flaws))) + Counter(
+                {str(Flaw.MEANING_CHANGED): len(passed) - kept}
+            )
+            print(f"{half}, {kind}: {kept / len(real):.1%} of {len(real)} kept; {dict(why.most_common())}")
+
+
+def _outputs(real: Sequence[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
+    sources, references = zip(*real, strict=True)
+    yield "real", list(references)
+    yield "mismatched", [*references[1:], references[0]]
+    yield "copied", list(sources)
+    yield "copied with a comma less", [source.replace(",", "", 1) for source in sources]
+    yield "cut at 70%", [_start(text, 0.7) for text in references]
+    yield "cut at 50%, stop added", [_start(text, 0.5) + "." for text in references]
+    yield "cut at 70%, stop added", [_start(text, 0.7) + "." for text in references]
+    yield "source cut at 70%, stop added", [_start(text, 0.7) + "." for text in sources]
+    yield "Russian with the source's names", [_russian(text, at) for at, text in enumerate(sources)]
+
+
+def _start(text: str, share: float) -> str:
+    words = text.split()
+    return " ".join(words[: int(share * len(words))]).rstrip(",.!?:;—–- ")
+
+
+def _russian(source: str, at: int) -> str:
+    names = [token for token in tokens_of(source)[1:] if not token.islower()] or ["Он"]
+    clauses = (RUSSIAN[(at + n) % len(RUSSIAN)] for n in range(1 + len(source) // 120))
+    return f"{', '.join(names)} {', '.join(clauses)}."
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    part.__name__: part for part in (morphology, mining, selection, filters)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all")
+    parser.add_argument("--data", type=Path, default=os.environ.get("LEVELMILL_DATA", "public-data"))
+    arguments = parser.parse_args()
+    for name in arguments.parts or PARTS:
+        PARTS[name](arguments.data / "kazakh")
