@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .methods.asking import ask, room_for
+    from .methods.catalogue import Method
     from .methods.item import Draft, Item, Rejection, Verdict
     from .methods.tools import Role, Tools
-    from .methods.verdict import best, judge, judge_reply, on_target
+    from .methods.verdict import best, judge, judge_reply, on_target, reject
     from .mill import Mill, simplify, simplify_files
     from .models.engines.interface import Message
     from .results import Result, Results, open_run
@@ -16,17 +17,18 @@ if TYPE_CHECKING:
     from .rules.outcomes import Reason, Status
 
 __all__ = [
-    "Draft", "Item", "Level", "Message", "Mill", "Outage", "Reason", "Rejection", "Result", "Results",
-    "Role", "Status", "Tools", "UsageError", "Verdict", "ask", "best", "judge", "judge_reply", "on_target",
-    "open_run", "room_for", "simplify", "simplify_files",
+    "Draft", "Item", "Level", "Message", "Method", "Mill", "Outage", "Reason", "Rejection", "Result",
+    "Results", "Role", "Status", "Tools", "UsageError", "Verdict", "ask", "best", "judge", "judge_reply",
+    "on_target", "open_run", "reject", "room_for", "simplify", "simplify_files",
 ]  # fmt: skip
 
 # Each is imported at first use, since the command line passes through this module too.
 _MODULES = {
     ".methods.asking": ("ask", "room_for"),
+    ".methods.catalogue": ("Method",),
     ".methods.item": ("Draft", "Item", "Rejection", "Verdict"),
     ".methods.tools": ("Role", "Tools"),
-    ".methods.verdict": ("best", "judge", "judge_reply", "on_target"),
+    ".methods.verdict": ("best", "judge", "judge_reply", "on_target", "reject"),
     ".mill": ("Mill", "simplify", "simplify_files"),
     ".models.engines.interface": ("Message",),
     ".results": ("Result", "Results", "open_run"),

@@ -25,8 +25,9 @@ class Mill:
     """Loads its models at the first call, and keeps them until `close` or the end of a `with` block."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
-        self._options = options
-        self._job = driver.simplify_job(_settings(options, None))
+        settings = _settings(options, None)
+        self._options = {**options, "preset": settings.preset}  # which spares each call the search for a GPU
+        self._job = driver.simplify_job(settings)
         self._session: Session | None = None
         self._lock = threading.Lock()
 

@@ -3,18 +3,19 @@
 import io
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 from os.path import commonpath
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO, Protocol, Self
 
 from ..rules.errors import UsageError
-from .places import S3, Entry, Place, locate, open_place
+from .places import Entry, locate, open_place
 
+HUB = "hf://"
 _PRELOAD_BYTES = 8 * 2**20
 _WILDCARD = re.compile(r"[*?[]")
 # What Spark, Office and archivers leave beside data.
@@ -23,11 +24,28 @@ _BYSTANDER = re.compile(r"(^|/)(_SUCCESS$|_(common_)?metadata$|_temporary/|__MAC
 log = logging.getLogger(__name__)
 
 
+class Origin(Protocol):
+    """The half of a `Place` that input needs."""
+
+    @property
+    def url(self) -> str: ...
+
+    def list(self, folder: str = "", enter: Callable[[str], bool] = bool) -> Iterator[Entry]: ...
+
+    def find(self, name: str) -> Entry | None: ...
+
+    def fingerprint(self, entry: Entry) -> str: ...
+
+    def read(self, name: str) -> bytes: ...
+
+    def open(self, name: str) -> BinaryIO: ...
+
+
 @dataclass(frozen=True)
 class InputFile:
     name: str
     """An object's URL, or a file's path below the folder that all local inputs share."""
-    place: Place
+    place: Origin
     entry: Entry
     content: bytes | None = field(default=None, repr=False, compare=False)
 
@@ -72,18 +90,22 @@ def find_inputs(patterns: Sequence[str], exclude: str | None = None) -> list[Inp
     files: dict[str, InputFile] = {}
     for pattern in patterns:
         for file in _expand(pattern, excluded):
-            files.setdefault(file.url if file.url.startswith(S3) else str(Path(file.url).resolve()), file)
+            files.setdefault(file.url if _is_remote(file.url) else str(Path(file.url).resolve()), file)
     if not files:
         raise UsageError("no input was given")
-    folders = {file.place.url for file in files.values() if not file.url.startswith(S3)}
+    folders = {file.place.url for file in files.values() if not _is_remote(file.url)}
     root = commonpath(list(folders)) if folders else ""
     return sorted(
         (file.renamed(_name(file.url, root)) for file in files.values()), key=lambda file: file.name
     )
 
 
+def _is_remote(url: str) -> bool:
+    return "://" in url
+
+
 def _name(url: str, root: str) -> str:
-    name = url if url.startswith(S3) else Path(url).relative_to(root).as_posix()
+    name = url if _is_remote(url) else Path(url).relative_to(root).as_posix()
     return name.encode(errors="backslashreplace").decode()  # a file name need not be valid UTF-8
 
 
@@ -107,13 +129,20 @@ def _expand(pattern: str, excluded: str | None) -> list[InputFile]:
 
 
 def _inside(pattern: str, excluded: str | None) -> bool:
-    return excluded is not None and (open_place(pattern).url + "/").startswith(excluded)
+    return (
+        excluded is not None
+        and not pattern.startswith(HUB)
+        and (open_place(pattern).url + "/").startswith(excluded)
+    )
 
 
 def _matches(pattern: str) -> Iterator[InputFile]:
     """A name that exists is taken as it is, even if it has brackets in it."""
-    remote = pattern.startswith(S3)
-    if not remote or "/" in pattern.removeprefix(S3):
+    if pattern.startswith(HUB):
+        yield from _on_the_hub(pattern)
+        return
+    remote = _is_remote(pattern)
+    if not remote or "/" in pattern.partition("://")[2]:
         place, name = locate(pattern)
         if name and (entry := place.find(name)):
             yield InputFile(name, place, entry)
@@ -126,6 +155,19 @@ def _matches(pattern: str) -> Iterator[InputFile]:
         place, glob = open_place(pattern), []
     if not remote and not Path(place.url).is_dir():
         return
+    yield from _fitting(place, glob)
+
+
+def _on_the_hub(pattern: str) -> Iterator[InputFile]:
+    from .hub import open_dataset
+
+    dataset, path = open_dataset(pattern)
+    if entry := dataset.find(path):
+        return iter([InputFile(path, dataset, entry)])
+    return _fitting(dataset, path.split("/") if path else [])
+
+
+def _fitting(place: Origin, glob: list[str]) -> Iterator[InputFile]:
     for entry in place.list(enter=lambda folder: _may_hold(folder.split("/"), glob)):
         if not _BYSTANDER.search(entry.name) and _fits(entry.name.split("/"), glob):
             yield InputFile(entry.name, place, entry)

@@ -56,5 +56,6 @@ def _splice(
         level = outcome.output_level if rewritten else outcome.source_level
         pieces += [source[read : passage.start], text]
         read, written = passage.end, start + len(text)
-        parts.append(Part(passage.start, passage.end, start, written, outcome.status, level, outcome.reason))
+        offsets = passage.start, passage.end, start, written
+        parts.append(Part(*offsets, outcome.status, level, outcome.reason, outcome.meaning))
     return "".join([*pieces, source[read:]]), tuple(parts)

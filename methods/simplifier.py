@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate, groupby
+from statistics import fmean
 from typing import TypeVar
 
 import pyarrow as pa
 
-from ..corpus.documents import Passage, cut, markup
+from ..corpus.documents import Passage, cut, is_title, markup
 from ..corpus.records import Record
 from ..corpus.results import Outcome, Result, results_table
 from ..rules.language import is_english
@@ -16,12 +18,15 @@ from ..rules.outcomes import Reason, Status
 from .catalogue import find_method
 from .item import Item
 from .joining import join
-from .outcome import simplify_item
+from .outcome import is_simple, simplify_item
 from .settings import MethodSettings
 from .tools import Tools
 from .trace import trace_lines
 
 T = TypeVar("T")
+
+# About ten pages. A longer text is rated a stretch at a time, so that no call holds a whole book.
+_STRETCH_CHARACTERS = 20_000
 
 
 class Simplifier:
@@ -35,16 +40,21 @@ class Simplifier:
     async def process(self, record: Record) -> list[Result]:
         targets = self._targets if record.target is None else [record.target]
         reason = record.unusable or (None if targets else Reason.BAD_TARGET)
-        passages = [] if reason or not record.text else cut(record.text, self._settings.item_words)
+        passages = [] if reason or not record.text else await self._cut(record.text)
         if not passages or not record.text:
             skipped = Outcome(Status.SKIPPED, reason or Reason.NO_PROSE)
             return [Result(record, target, skipped) for target in targets] or [Result(record, None, skipped)]
         max_rounds = record.max_rounds or self._settings.max_rounds
         by_passage = await _all(self._passage(passage, targets, max_rounds) for passage in passages)
-        return [
-            Result(record, target, await self._whole(record.text, passages, outcomes, target))
-            for target, outcomes in zip(targets, zip(*by_passage, strict=True), strict=True)
-        ]
+        by_target = list(zip(*by_passage, strict=True))
+        joined = [join(record.text, passages, outcomes) for outcomes in by_target]
+        if len(passages) == 1:
+            wholes = [
+                replace(only, simplified=j.simplified) for (only,), j in zip(by_target, joined, strict=True)
+            ]
+        else:
+            wholes = await self._rated(passages, by_target, joined, targets)
+        return [Result(record, target, whole) for target, whole in zip(targets, wholes, strict=True)]
 
     def table(self, rows: Sequence[Result]) -> pa.Table:
         return results_table(rows)
@@ -52,46 +62,87 @@ class Simplifier:
     def trace(self, rows: Sequence[Result]) -> bytes:
         return trace_lines(rows)
 
+    async def _cut(self, text: str) -> list[Passage]:
+        if len(text) > _STRETCH_CHARACTERS:  # a book takes seconds, in which other rows must go on
+            return await asyncio.to_thread(cut, text, self._settings.item_words)
+        return cut(text, self._settings.item_words)
+
     async def _passage(
         self, passage: Passage, targets: Sequence[Level], max_rounds: int | None
     ) -> list[Outcome]:
         """The passage's outcome at each target. The source is analysed once for all of them."""
         text, tools, settings = passage.text, self._tools, self._settings
-        if reason := self._unusable(text):
-            return [Outcome(Status.SKIPPED, reason)] * len(targets)
         async with self._slots:
+            if reason := self._unusable(text):
+                return [Outcome(Status.SKIPPED, reason)] * len(targets)
             rating, vocabulary = await tools.level(text), await tools.vocabulary(text)
             keep = (*settings.verdict.keep, *markup(text))
             items = [Item(text, target, rating, vocabulary, keep, max_rounds, settings) for target in targets]
-            return await _all(simplify_item(item, tools, self._method) for item in items)
+            return await _all(map(self._item, items))
+
+    async def _item(self, item: Item) -> Outcome:
+        if is_title(item.text) and not is_simple(item):
+            return Outcome(Status.SKIPPED, Reason.NO_PROSE, source_level=item.rating.level)
+        return await simplify_item(item, self._tools, self._method)
 
     def _unusable(self, text: str) -> Reason | None:
         if not is_english(text):
             return Reason.NOT_ENGLISH
         return Reason.TOO_LONG if text.count(" ") >= self._settings.item_words else None
 
-    async def _whole(
-        self, source: str, passages: Sequence[Passage], outcomes: Sequence[Outcome], target: Level
+    async def _rated(
+        self,
+        passages: Sequence[Passage],
+        by_target: Sequence[Sequence[Outcome]],
+        joined: Sequence[Outcome],
+        targets: Sequence[Level],
+    ) -> list[Outcome]:
+        """A document's outcomes, with the levels and hard words of the whole."""
+        if all(whole.status == Status.SKIPPED for whole in joined):
+            return list(joined)
+        before = await self._level([passage.text for passage in passages])
+        return [
+            await self._delivered(passages, outcomes, replace(whole, source_level=before), target)
+            for outcomes, whole, target in zip(by_target, joined, targets, strict=True)
+        ]
+
+    async def _delivered(
+        self, passages: Sequence[Passage], outcomes: Sequence[Outcome], whole: Outcome, target: Level
     ) -> Outcome:
-        joined = join(source, passages, outcomes)
-        if len(outcomes) == 1:
-            return replace(outcomes[0], simplified=joined.simplified)
-        if joined.status == Status.SKIPPED:
-            return joined
-        before = await self._tools.level("\n\n".join(passage.text for passage in passages))
-        if joined.simplified is None:
-            return replace(joined, source_level=before.level)
-        prose = "\n\n".join(o.simplified or p.text for p, o in zip(passages, outcomes, strict=True))
-        level = (await self._tools.level(prose)).level
-        hard_words = (await self._tools.vocabulary(prose)).above(target)
-        joined = replace(joined, source_level=before.level, output_level=level, hard_words=hard_words)
+        if whole.simplified is None or whole.source_level is None:
+            return whole
+        pairs = list(zip(passages, outcomes, strict=True))
+        unchanged = whole.status == Status.ALREADY_SIMPLE
+        level = (
+            whole.source_level if unchanged else await self._level([o.simplified or p.text for p, o in pairs])
+        )
+        failed = await _all(self._tools.vocabulary(p.text) for p, o in pairs if o.status == Status.FAILED)
+        words = [*(o.hard_words for o in outcomes), *(vocabulary.above(target) for vocabulary in failed)]
+        distinct = {word.lower(): word for listed in words for word in listed}
+        whole = replace(whole, output_level=level, hard_words=tuple(distinct.values()))
         # Easy parts can add up to a harder whole, and the status must hold for the row.
-        if level > target and joined.reason is None:
-            return replace(joined, status=Status.PARTIAL, reason=Reason.TOO_HARD)
-        return joined
+        if level > target and whole.reason is None:
+            return replace(whole, status=Status.PARTIAL, reason=Reason.TOO_HARD)
+        return whole
+
+    async def _level(self, paragraphs: Sequence[str]) -> Level:
+        ends = accumulate(map(len, paragraphs))
+        groups = groupby(zip(ends, paragraphs, strict=True), lambda pair: pair[0] // _STRETCH_CHARACTERS)
+        stretches = ["\n\n".join(text for _, text in group) for _, group in groups]
+        ratings = [await self._tools.level(stretch) for stretch in stretches]
+        if len({rating.level for rating in ratings}) == 1:
+            return ratings[0].level
+        return Level(int(fmean([rating.score for rating in ratings], list(map(len, stretches))) + 0.5))
 
 
 async def _all(steps: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `gather`, but spares the usual single step the cost of a task."""
-    first, *rest = steps
-    return await asyncio.gather(first, *rest) if rest else [await first]
+    """Like `gather`, but a failure stops the rest, and the usual single step is spared the cost of a task."""
+    awaited = list(steps)
+    if len(awaited) == 1:
+        return [await awaited[0]]
+    tasks = [asyncio.ensure_future(step) for step in awaited]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -39,7 +39,11 @@ def open_json(file: InputFile, settings: ReadSettings) -> Rows:
     items = _load_array(file, encoding)
 
     def read() -> Generator[Row, None, None]:
-        yield from (_parse(json.dumps(item, ensure_ascii=False)) for item in items)
+        for item in items:
+            if isinstance(item, dict | list):
+                yield _parse(json.dumps(item, ensure_ascii=False))
+            else:
+                yield Row({settings.text_column or "text": item})
 
     return _checked(file, Rows(read, encoding), settings)
 

@@ -1,10 +1,12 @@
 """A file as a stream of bytes or of lines, decompressed and decoded."""
 
 import codecs
-import heapq
 import io
+import re
+from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse, islice
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
@@ -21,12 +23,16 @@ MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 64 * 2**20
 
 # What English and Kazakh text is saved in. Any other encoding needs --encoding.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS_8_BIT = ("cp1252", "mac-roman", "cp1251", "kz1048")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "ascii", "cp1252", "mac-roman", "cp1251", "kz1048")
 _HEAD_BYTES = 2**20
-_SAMPLE_LINES = 16
+_BLOCK = 128
+_SAMPLE_BLOCKS = 128
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_ASCII = bytes(range(128))
+_NON_ASCII = re.compile(rb"[\x80-\xff]+")
+# In Windows-1252 these are ÿ and þ, which English does not use; as damage they are common.
+_NO_EVIDENCE = {b"\xff", b"\xfe", b"\xff\xfe"}
+_TOP_BITS = bytes(byte & (0xF0 if byte >= 0xE0 else 0xC0) for byte in range(256))
 # Text copied from PDFs has control codes for quotes, and would pass for binary data.
 _CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(0x0E, 0x20)), b" " * 0x12)
 
@@ -65,23 +71,40 @@ def read_head(file: InputFile) -> bytes:
 
 
 def detect_encoding(file: InputFile) -> str:
-    found = chardet.detect(_sample(read_head(file)), include_encodings=_ENCODINGS + _ENCODINGS_8_BIT)
+    found = chardet.detect(_sample(file), include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise UsageError(f"{file.name} does not look like text; check its name's ending, or give --encoding")
-    return codecs.lookup(found["encoding"]).name
+    return codecs.lookup(found["encoding"].replace("ascii", "utf-8")).name
 
 
-def _sample(head: bytes) -> bytes:
-    """The lines richest in non-ASCII bytes: they tell the most, and a stray byte the least."""
-    lines = head.translate(_CONTROLS_TO_SPACES).splitlines(keepends=True) or [b""]
-    weights = [len(line.translate(None, _ASCII)) for line in lines]
-    telling = len(weights) - weights.count(0)
-    size = min(_SAMPLE_LINES, (telling + 1) // 2) or _SAMPLE_LINES
-    chosen = set(heapq.nlargest(size, range(len(lines)), weights.__getitem__))
-    # The first line always stays: it holds any byte-order mark, and keeps UTF-16's byte pairs in step.
-    if 0 not in chosen and not head.startswith(_MARKS):
-        lines[0] = lines[0].translate(_ASCII + b" " * 128)
-    return b"".join(lines[index] for index in sorted(chosen | {0}))
+def _sample(file: InputFile) -> bytes:
+    """The file's first block and its non-ASCII ones, wherever they lie, without their oddest bytes."""
+    with open_bytes(file) as stream:
+        chunks = iter(lambda: stream.read(_HEAD_BYTES), b"")
+        first = stream.read(_BLOCK)
+        blocks = (c[at : at + _BLOCK] for c in chunks if not c.isascii() for at in range(0, len(c), _BLOCK))
+        sample = first + b"".join(islice(filterfalse(bytes.isascii, blocks), _SAMPLE_BLOCKS))
+    if sample.startswith(_MARKS):
+        return sample
+    odd = _oddest(_NON_ASCII.findall(sample))
+    kept = _NON_ASCII.sub(lambda run: b" " * len(run[0]) if run[0] in odd else run[0], sample)
+    return kept.translate(_CONTROLS_TO_SPACES)
+
+
+def _oddest(runs: list[bytes]) -> set[bytes]:
+    """Those of a shape that is rare in the file, up to a quarter: one stray byte would rule out UTF-8."""
+
+    def shapes(run: bytes) -> list[bytes]:
+        padded = b" " + run.translate(_TOP_BITS) + b" "
+        return [padded[at : at + 3] for at in range(len(run))]
+
+    counts = Counter(shape for run in runs for shape in shapes(run))
+    ranked = sorted(
+        (min(counts[shape] for shape in shapes(run)), len(run) > 1, -len(run), run) for run in runs
+    )
+    return {
+        run for count, _, _, run in ranked[: (len(runs) + 2) // 4] if count <= max(1, len(runs) // 8)
+    } | _NO_EVIDENCE
 
 
 def read_lines(file: InputFile, encoding: str, longest: int = MAX_ROW_CHARS) -> Generator[str, None, None]:

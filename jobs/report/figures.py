@@ -105,7 +105,7 @@ def _by_round(counts: Counts) -> Chart:
         for round, total in zip(rounds, accumulate(hits[round] for round in rounds), strict=True)
     ]
     shown = bars if len(bars) <= _MOST_BARS else [*bars[: _MOST_BARS - 1], bars[-1]]
-    return Chart("Yield by round", "On target so far, of the rows that needed a rewrite.", shown)
+    return Chart("Yield by round", "On target so far, of the rows attempted.", shown)
 
 
 def _by_gap(counts: Counts) -> Chart:
@@ -136,7 +136,7 @@ def _meaning(counts: Counts) -> Chart:
     }
     if lower := sum(count for step, count in bins.items() if step < floor):
         rows["lower"] = lower
-    return Chart("Meaning", "The scorer's similarity of each delivered rewrite to its source.", _bars(rows))
+    return Chart("Meaning", "Each delivered rewrite against its source.", _bars(rows))
 
 
 def _commonest(counted: Counter[str]) -> dict[str, int]:

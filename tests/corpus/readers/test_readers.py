@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from levelmill.corpus.inputs import find_inputs
 from levelmill.corpus.places import open_place
-from levelmill.corpus.readers import check_input, read_records
+from levelmill.corpus.readers import check_input, open_source, read_records
 from levelmill.corpus.settings import ReadSettings
 from levelmill.corpus.shards import decode_records, encode_records
 from levelmill.rules.errors import UsageError
@@ -142,6 +142,46 @@ def test_a_stray_byte_in_utf8_costs_one_row(read, name, header, position):
     lines.insert(position, b"A \xff byte.")
     expected.insert(position, "invalid_bytes")
     assert texts(read(name, header + b"\n".join(lines))) == expected
+
+
+@pytest.mark.parametrize(
+    "line", ["“It’s naïve” – the café’s owner said so.", "Қала әкімі жаңа көпірдің құрылысын бастады."]
+)
+def test_a_stray_byte_anywhere_garbles_no_other_row(read, line):
+    for at in range(len(line.encode())):
+        damaged = line.encode()[:at] + b"\x92\xe9\xff"[at % 3 :][:1] + line.encode()[at:]
+        assert texts(read("a.txt", damaged + "\nFine, née Brontë.".encode())) == [
+            "invalid_bytes",
+            "Fine, née Brontë.",
+        ]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "utf-8"])
+def test_the_encoding_is_found_after_megabytes_of_ascii(read, encoding):
+    last = "The café’s owner said “hello” and didn’t wait."
+    assert (
+        texts(
+            read(
+                "a.txt",
+                ("This is what the people of the town said. " * 60_000 + "\n" + last).encode(encoding),
+            )
+        )[-1]
+        == last
+    )
+
+
+def test_one_odd_byte_in_an_ascii_file(read):
+    assert texts(read("a.txt", b"A \xff byte.\nFine.")) == ["invalid_bytes", "Fine."]
+    assert texts(read("a.txt", b"It\x92s here.\nFine.")) == ["It’s here.", "Fine."]
+
+
+def test_an_ascii_file_is_utf8(tmp_path):
+    (tmp_path / "a.txt").write_text("Plain text.")
+    assert open_source(*find_inputs([str(tmp_path)]), ReadSettings()).encoding == "utf-8"
+
+
+def test_a_json_array_of_strings(read):
+    assert texts(read("a.json", '["One.", null, 5, "Two."]')) == ["One.", "empty_text", "not_text", "Two."]
 
 
 @pytest.mark.parametrize(
