@@ -1,11 +1,11 @@
 """The methods that `--method` can name."""
 
-import os
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from inspect import iscoroutinefunction
+from pathlib import Path
 from pkgutil import resolve_name
 
 from ..rules.errors import UsageError
@@ -46,8 +46,8 @@ def find_method(name: str) -> Method:
 
 def _plugged_in(path: str) -> Method:
     # Last, so that a file in the working directory never shadows an installed package.
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
     try:
         found = resolve_name(path)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:

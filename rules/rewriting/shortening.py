@@ -29,23 +29,17 @@ def stripping(sentence: Sentence, clauses: Iterable[Clause]) -> list[Edit]:
 
 def all_but_shortest(sentence: Sentence, clauses: Sequence[Clause]) -> list[Edit]:
     tokens, stripped = sentence.tokens, stripping(sentence, clauses)
-    independent = [clause for clause in clauses if clause.kind == Kind.INDEPENDENT]
-    starts = [tokens[c.first + (fold(tokens[c.first].text) in JOINERS)].start for c in independent]
-    ends = [word_before(sentence, clause).end for clause in independent]
-    options = (
-        [
-            [
-                Edit(sentence.start, start, opens_sentence=start > sentence.start),
-                Edit(end, tokens[-2].end),
-                *stripped,
-            ]
-            for start, end in zip([sentence.start, *starts], [*ends, tokens[-2].end], strict=True)
-            if _starts_cleanly(sentence, start)
-        ]
-        if independent
-        else []
-    )
-    whole = [edits for edits in options if _words_left(tokens, edits) > LEAST_WORDS]
+    later = [clause for clause in clauses if clause.kind == Kind.INDEPENDENT]
+    if not later:
+        return stripped
+    tails = [*(Edit(word_before(sentence, clause).end, tokens[-2].end) for clause in later), None]
+    options = [[tails[0]]]
+    for clause, tail in zip(later, tails[1:], strict=True):
+        own = tokens[clause.first + (fold(tokens[clause.first].text) in JOINERS) : clause.last + 1]
+        if own[0].is_word and not _leans_back(own):
+            options.append([Edit(sentence.start, own[0].start, opens_sentence=True), tail])
+    plans = [[edit for edit in (*option, *stripped) if edit] for option in options]
+    whole = [edits for edits in plans if _words_left(tokens, edits) > LEAST_WORDS]
     return min(whole, key=lambda edits: _words_left(tokens, edits), default=stripped)
 
 
@@ -66,7 +60,8 @@ def trimming(
 def _removal(sentence: Sentence, clause: Clause) -> Edit | None:
     tokens = sentence.tokens
     if clause.first == 0:
-        return Edit(sentence.start, tokens[clause.last + 2].start, opens_sentence=True)
+        main = tokens[clause.last + 2 :]
+        return None if _leans_back(main) else Edit(sentence.start, main[0].start, opens_sentence=True)
     # "He did not go because it rained" need not mean that he did not go.
     if fold(tokens[clause.first].text) == "because" and is_negated(tokens[: clause.first]):
         return None
@@ -74,8 +69,13 @@ def _removal(sentence: Sentence, clause: Clause) -> Edit | None:
     return Edit(word_before(sentence, clause).end, tokens[clause.last + bool(takes_comma)].end)
 
 
-def _starts_cleanly(sentence: Sentence, start: int) -> bool:
-    return start == sentence.start or sentence.text[start - sentence.start].isalnum()
+def _leans_back(tokens: Sequence[Token]) -> bool:
+    """Whether a clause borrows its verb from the one before: "Although others ran, she did not." """
+    rest = [token for token in tokens if token.xpos != "RB"]
+    return any(
+        token.upos == "AUX" and (after is None or after.upos in ("PUNCT", "CCONJ"))
+        for token, after in zip(rest, [*rest[1:], None], strict=False)
+    )
 
 
 def _words_left(tokens: Sequence[Token], edits: Sequence[Edit]) -> int:

@@ -133,6 +133,8 @@ def _around_relative(sentence: Sentence, clause: Clause, subject: range) -> list
     is_own_subject = fold(link.text) in ("which", "who") and _own_verb(tokens[clause.first + 1 :])
     if not (repeated and is_own_subject and subject.start == 0 and last.text[-1].isalnum()):
         return []
+    if has_scope(tokens[-4:]):  # a closing ", he said"
+        return []
     return [
         Edit(tokens[subject[-1]].end, link.end),
         Edit(last.end, tokens[clause.last + 1].end, f". {capitalised(repeated)}"),

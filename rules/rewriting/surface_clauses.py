@@ -39,8 +39,10 @@ def _interrupting(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Cla
     opening, closing = breaks
     subject, predicate = tokens[:opening], tokens[closing + 1]
     is_subject = bool(subject) and subject[0].upos not in ("ADP", "ADV") and _is_noun_phrase(subject)
-    is_verb = predicate.upos == "AUX" or _is_only_verb(predicate) or predicate.text.endswith("ed")
-    if is_subject and words[opening + 1] in ("which", "who") and is_verb and predicate.xpos in FINITE:
+    # The tagger has no context after a comma, but a sentence of this shape has nowhere else for its verb.
+    lemma = lemmas(words[closing + 1]).get("VERB", "")
+    is_verb = predicate.xpos in FINITE or "VBD" in inflections(words[closing + 1], lemma, "VERB")
+    if is_subject and words[opening + 1] in ("which", "who") and is_verb:
         yield Clause(Kind.RELATIVE, opening + 1, closing - 1, range(opening))
 
 
@@ -82,6 +84,7 @@ def _is_independent(left: Sequence[Token], right: Sequence[Token]) -> bool:
     is_plain = _EMBEDDING.isdisjoint(fold(token.text) for token in left)
     has_pronoun = fold(rest[0].text) in SUBJECT_PRONOUNS or rest[0].xpos == "EX"
     if mark != ",":
+        has_pronoun &= fold(rest[1].text) != "'s"  # "it's" is often a slip for "its"
         return link in ("and", "but") and is_plain and has_pronoun and fold(rest[0].text) not in ("i", "you")
     if link != "and":
         return True

@@ -106,11 +106,13 @@ def _relatives(tree: _Tree) -> Iterator[Clause]:
         span = tree.span(node) if (token.deprel or "").endswith("relcl") else range(0)
         if not span or tree.word(span.start - 1) != "," or tree.word(span.start) not in _RELATIVES:
             continue
-        antecedent = (token.head or 0) - 1
-        if span.stop == len(tree.tokens) - 1 or (span.start > tree.root and tree.word(span.stop) == ","):
+        antecedent, is_closed = (token.head or 0) - 1, tree.word(span.stop) == ","
+        if span.stop >= len(tree.tokens) - 1:
             yield Clause(Kind.RELATIVE, span.start, span[-1])
-        elif tree.word(span.stop) == "," and antecedent in tree.subjects(tree.root):
+        elif is_closed and (tree.tokens[antecedent].deprel or "").startswith("nsubj"):
             whole = tree.span(antecedent)
             subject = range(whole.start, span.start - 1)
             if whole.stop == span.stop and "," not in map(tree.word, subject):
                 yield Clause(Kind.RELATIVE, span.start, span[-1], subject)
+        elif is_closed and span.start > tree.root and tree.tokens[span.stop + 1].xpos not in FINITE:
+            yield Clause(Kind.RELATIVE, span.start, span[-1])
