@@ -1,4 +1,4 @@
-"""Prints a seeded sample of the rewrite rules' outputs for reading: half on gold trees, half with no parse."""
+"""Prints a seeded sample of the rewrite rules' outputs to read: half on gold trees, half with no parse."""
 
 import argparse
 import json
