@@ -37,9 +37,9 @@ class Result:
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> Self:
-        return cls(
-            **{field.name: row[field.name] for field in fields(cls)} | {"status": Status(row["status"])}
-        )
+        values = {field.name: row[field.name] for field in fields(cls)}
+        values["status"] = Status(row["status"])
+        return cls(**values)
 
 
 class Results:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
+from unicodedata import normalize
 
 from ..rules.sentences import sentence_spans
 from .paragraphs import Paragraph, Span, ends_sentence, paragraphs
@@ -36,7 +37,7 @@ def cut(text: str, max_words: int) -> list[Passage]:
         paragraph for paragraph in paragraphs(text) if not _is_bare(text[paragraph.start : paragraph.end])
     ]
     return [
-        Passage(start, end, " ".join(_QUOTE_MARKS.sub("", text[start:end]).split()))
+        Passage(start, end, _unwrapped(text[start:end]))
         for paragraph in _without_titles(text, found) or found
         for start, end in _within_limit(text, (paragraph.start, paragraph.end), max_words)
     ]
@@ -55,6 +56,11 @@ def is_title(text: str) -> bool:
     return not words[0].islower() and (
         len(words) <= _LABEL_WORDS or not any(word.islower() and len(word) > 4 for word in words)
     )
+
+
+def _unwrapped(text: str) -> str:
+    """With accents composed, as models write them, so that a name still matches its rewrite."""
+    return normalize("NFC", " ".join(_QUOTE_MARKS.sub("", text).split()))
 
 
 def _may_be_title(text: str) -> bool:

@@ -13,7 +13,7 @@ from ..corpus.inputs import find_inputs
 from ..corpus.readers import read_records
 from ..corpus.records import Record
 from ..rules.errors import UsageError
-from .estimate_projection import Interval, Observation, Prices, Projection, project
+from .estimate_projection import Interval, Observation, Prices, Projection, project, until_usable
 from .estimate_sample import Sample, draw
 from .in_memory import each, require_target
 from .progress import console, duration, show_progress
@@ -48,7 +48,11 @@ def estimate(
     console.print(f"Running a sample of {len(sample.records):,}.{unlimited if limited else ''}")
     seen = run_to_end(_observe(job, sample.records))
     gpus = round(sum(pool.size.gpus for pool in job.pools), 2)
-    return project(sample, seen, seen[0].ended - began, gpus, prices, deadline)
+    projected = partial(
+        project, seen=seen, start_up=seen[0].ended - began, gpus=gpus, prices=prices, deadline=deadline
+    )
+    wanted = settings.kazakh.max_pairs if pairs else None
+    return until_usable(wanted, sample, projected) if wanted else projected(sample)
 
 
 def _simplify(inputs: Sequence[str], settings: Settings, size: int) -> tuple[Job, Sample]:
@@ -60,7 +64,7 @@ def _simplify(inputs: Sequence[str], settings: Settings, size: int) -> tuple[Job
 
 
 def _pairs(inputs: Sequence[str], flags: Layer, config: Path | Layer | None, size: int) -> tuple[Job, Sample]:
-    from .pairs.sampling import sample_pairs
+    from .pairs.scratch import sample_pairs
 
     job, records, mined = sample_pairs(inputs, flags, config, size)
     return job, Sample(records, [len(record.text or "") for record in records], mined, None, mined)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from math import ceil, sqrt
 from statistics import fmean, linear_regression, variance
+from typing import Any
 
 from .estimate_sample import Sample
 
@@ -104,11 +105,32 @@ def project(
     )
 
 
+def until_usable(wanted: int, sample: Sample, projected: Callable[[Sample], Projection]) -> Projection:
+    """For a job that stops once it has `wanted` usable items: the higher its yield, the sooner."""
+
+    def at(share: float) -> Projection:
+        needed = ceil(wanted / share) if share else sample.population
+        return projected(replace(sample, population=min(sample.population, needed)))
+
+    whole = projected(sample)
+    share = whole.usable_share
+    likely, soonest, latest = at(share.value), at(share.high), at(share.low)
+    widened: dict[str, Any] = {
+        name: Interval(interval.value, getattr(soonest, name).low, getattr(latest, name).high)
+        for name in (field.name for field in fields(likely))
+        if isinstance(interval := getattr(likely, name), Interval)
+    }
+    usable = whole.usable_items.map(lambda items: min(items, wanted))
+    return replace(
+        replace(likely, **widened), usable_items=usable, usable_share=share, statuses=whole.statuses
+    )
+
+
 def _total(sample: Sample, values: Sequence[float]) -> Interval:
     """The regression estimator: it corrects for a sample whose texts are longer or shorter than the rest."""
     count, population = len(values), sample.population
     if count >= population:
-        return Interval(*[sum(values)] * 3)
+        return Interval(*[fmean(values) * population] * 3)
     slope = shortfall = 0.0
     if sample.characters is not None and len(set(sample.sizes)) > 2:
         slope = linear_regression(sample.sizes, values).slope
@@ -146,7 +168,7 @@ def _working_seconds(sample: Sample, seen: Sequence[Observation]) -> tuple[Inter
         amount if o.ended <= until else amount * (until - o.began) / (o.ended - o.began)
         for o, amount in timed
     )
-    rest = _total(sample, work).map(lambda total: (total - sum(work)) * (until - first) / done)
+    rest = _total(sample, work).map(lambda total: max(0, total - sum(work)) * (until - first) / done)
     return rest.map(lambda seconds: end - first + seconds), saturated or len(seen) >= sample.population
 
 

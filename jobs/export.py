@@ -72,9 +72,7 @@ def _pairs_dataset(selection: Selection, output: str, unfinished: bool) -> Expor
 
     if set(selection.choice.statuses) - {"kept"}:
         raise UsageError("a data set holds only the kept pairs; export the others to a file")
-    export_dataset(selection.run.url, output)
-    selection.choice = Choice(("kept",))
-    return Exported(sum(table.num_rows for table in selection.tables([])), unfinished)
+    return Exported(sum(export_dataset(selection.run.url, output).values()), unfinished)
 
 
 def _tsar_tables(selection: Selection) -> Iterator[pa.Table]:
@@ -97,6 +95,6 @@ def _check(run: Run, output: str, suffix: str, tsar: bool, review: bool) -> None
     if suffix and suffix not in WRITERS:
         raise UsageError(f"cannot export to {output}; end its name in one of {' '.join(WRITERS)}, or in /")
     if f"{open_place(output).url}/".startswith(
-        tuple(f"{run.url}/{own}/" for own in ("data", "staged", "plan"))
+        tuple(f"{run.url}/{own}/" for own in ("data", "staged", "plan", "mining"))
     ):
         raise UsageError(f"{output} would be taken for part of the run; export it somewhere else")

@@ -13,8 +13,6 @@ from ..corpus.widening import Widening
 from ..rules.errors import UsageError
 from ..rules.outcomes import Status
 
-_STATUSES = {"simplify": tuple(Status), "pairs": ("kept", "rejected", "mined")}
-
 
 @dataclass(frozen=True, slots=True)
 class Choice:
@@ -79,7 +77,7 @@ class Selection:
 
 def select(run: Run, choice: Choice) -> Selection:
     command = run.manifest().command
-    known = _STATUSES.get(command, choice.statuses)
+    known = _statuses_of(command)
     if unknown := set(choice.statuses) - set(known):
         raise UsageError(f"--status: {min(unknown)!r} is not one of {', '.join(known)}")
     if command != "simplify" and (choice.by_part or choice.min_share):
@@ -87,3 +85,11 @@ def select(run: Run, choice: Choice) -> Selection:
     if not (shards := run.committed()):
         raise UsageError(f"{run.url} has no finished rows yet; run the command that began it again")
     return Selection(run, shards, choice)
+
+
+def _statuses_of(command: str) -> tuple[str, ...]:
+    if command != "pairs":
+        return tuple(Status)
+    from ..rules.kazakh.filters import PairStatus
+
+    return tuple(PairStatus)

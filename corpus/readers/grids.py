@@ -26,16 +26,17 @@ class Header:
 
     def row(self, cells: Sequence[object]) -> Row:
         values = dict(zip(self.names, [*cells, *[None] * (len(self.names) - len(cells))], strict=False))
-        for number, name in enumerate(self.names, 1):
-            if name == _unnamed(number) and not is_filled(values[name]):
-                del values[name]
+        if self.named < len(self.names):
+            for number, name in enumerate(self.names, 1):
+                if name == _unnamed(number) and not is_filled(values[name]):
+                    del values[name]
         surplus = {
             _unnamed(number): cell
             for number, cell in enumerate(cells[len(self.names) :], len(self.names) + 1)
             if is_filled(cell)
         }
         # Cells beyond the header usually mean an unquoted separator, so the text is only part of itself.
-        fault = byte_fault("".join(cell for cell in cells if isinstance(cell, str)))
+        fault = byte_fault("".join([cell for cell in cells if isinstance(cell, str)]))
         return Row(surplus | values if surplus else values, fault or (Reason.BROKEN_ROW if surplus else None))
 
 

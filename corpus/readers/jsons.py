@@ -18,24 +18,34 @@ MAX_ARRAY_CHARS = 100_000_000
 _ROWS_CHECKED = 1000
 # Python's encoder would overflow its stack near 1,000.
 _MAX_DEPTH = 100
+_JSON = json.JSONDecoder(strict=False)
 
 
 def open_json_lines(file: InputFile, settings: ReadSettings) -> Rows:
     encoding = _encoding(file, settings)
-
-    def read() -> Generator[Row, None, None]:
-        with closing(read_lines(file, encoding)) as lines:
-            yield from (_parse(line.strip()) for line in lines if line.strip())
-
-    return _checked(file, Rows(read, encoding), settings)
+    # Some writers put one array in a .jsonl file. A list with more lines after it is only a broken row.
+    first, _, rest = _head(file, encoding).partition("\n")
+    is_array = first.strip() == "[" or (first.startswith("[") and not rest.strip())
+    return _checked(file, (_array if is_array else _lines)(file, encoding, settings), settings)
 
 
 def open_json(file: InputFile, settings: ReadSettings) -> Rows:
     """Files named .json hold JSON Lines as often as an array."""
     encoding = _encoding(file, settings)
-    head = read_head(file).decode(encoding, "replace").lstrip("\ufeff \t\r\n")
-    if head.startswith("{") and head[1:].partition("\n")[0].strip():
-        return open_json_lines(file, settings)
+    head = _head(file, encoding)
+    is_lines = head.startswith("{") and head[1:].partition("\n")[0].strip()
+    return _checked(file, (_lines if is_lines else _array)(file, encoding, settings), settings)
+
+
+def _lines(file: InputFile, encoding: str, settings: ReadSettings) -> Rows:
+    def read() -> Generator[Row, None, None]:
+        with closing(read_lines(file, encoding)) as lines:
+            yield from map(_parse, filter(None, map(str.strip, lines)))
+
+    return Rows(read, encoding)
+
+
+def _array(file: InputFile, encoding: str, settings: ReadSettings) -> Rows:
     items = _load_array(file, encoding)
 
     def read() -> Generator[Row, None, None]:
@@ -45,7 +55,11 @@ def open_json(file: InputFile, settings: ReadSettings) -> Rows:
             else:
                 yield Row({settings.text_column or "text": item})
 
-    return _checked(file, Rows(read, encoding), settings)
+    return Rows(read, encoding)
+
+
+def _head(file: InputFile, encoding: str) -> str:
+    return read_head(file).decode(encoding, "replace").lstrip("\ufeff \t\r\n")
 
 
 def _encoding(file: InputFile, settings: ReadSettings) -> str:
@@ -63,7 +77,7 @@ def _load_array(file: InputFile, encoding: str) -> list[object]:
                     f"{file.name} has over {MAX_ARRAY_CHARS:,} characters; save it as JSON Lines"
                 )
     try:
-        value = json.loads("".join(kept).strip() or "[]", strict=False)
+        value = _JSON.decode("".join(kept).strip() or "[]")
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{file.name} is not valid JSON: {error}") from None
     return value if isinstance(value, list) else [value]
@@ -71,7 +85,7 @@ def _load_array(file: InputFile, encoding: str) -> list[object]:
 
 def _parse(line: str) -> Row:
     try:
-        value = json.loads(line, strict=False)
+        value = _JSON.decode(line.removesuffix(","))
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict) or (line.count("[") + line.count("{") > _MAX_DEPTH and _too_deep(value)):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, time
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from ...rules.errors import UsageError
 from ...rules.levels import Level
@@ -20,10 +21,10 @@ MAX_ROW_CHARS = 20_000_000
 # Far past any use; a larger number is some other column's value.
 _MOST_ROUNDS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     cells: Mapping[str, object]
     fault: Reason | None = None
     raw: str | None = None
@@ -81,16 +82,18 @@ def too_long(file: str, advice: str = "split it") -> UsageError:
 
 def byte_fault(text: str) -> Reason | None:
     """Decoding leaves a lone surrogate where a byte was invalid."""
-    return None if text.isascii() or not _SURROGATE.search(text) else Reason.INVALID_BYTES
+    try:
+        text.encode()  # many times quicker than a search
+    except UnicodeEncodeError:
+        return Reason.INVALID_BYTES
+    return None
 
 
 def to_record(row: Row, columns: Columns, file: str, position: int) -> Record:
-    def cell(name: str | None) -> object:
-        return None if name is None else row.cells[name]
-
+    cell: Callable[[Any], object] = row.cells.get
     text, text_fault = _text(cell(columns.text) if row.raw is None else row.raw)
-    target, target_fault = _target(cell(columns.target))
-    max_rounds, rounds_fault = _max_rounds(cell(columns.max_rounds))
+    target, target_fault = _target(cell(columns.target)) if columns.target else (None, None)
+    max_rounds, rounds_fault = _max_rounds(cell(columns.max_rounds)) if columns.max_rounds else (None, None)
     # A target that is no level stays among the other columns, for the user to see.
     used = (columns.text, columns.id, None if target_fault else columns.target)
     extra = {name: value for name, value in row.cells.items() if name not in used}
@@ -99,7 +102,7 @@ def to_record(row: Row, columns: Columns, file: str, position: int) -> Record:
         source_file=file,
         source_row=position,
         id=f"{file}:{position}" if _is_blank(row_id) else _storable(_as_text(row_id)),
-        text=text and _storable(text),
+        text=_storable(text) if text and text_fault else text,
         extra=_storable(_as_json(extra)) if extra else "{}",
         target=target,
         max_rounds=max_rounds,
@@ -144,6 +147,8 @@ def _is_blank(value: object) -> bool:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, bytes):
         value = value.decode() if value.isascii() else value
     plain = _plain(value)
@@ -152,9 +157,9 @@ def _as_text(value: object) -> str:
 
 def _as_json(value: object) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+        return _JSON.encode(value)
     except (TypeError, ValueError):
-        return json.dumps(_plain(value), ensure_ascii=False)
+        return _JSON.encode(_plain(value))
 
 
 def _plain(value: object) -> object:
@@ -176,7 +181,7 @@ def _plain(value: object) -> object:
 
 
 def _storable(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return _SURROGATE.sub("\ufffd", text) if byte_fault(text) else text
 
 
 def _fold(name: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
@@ -83,7 +83,7 @@ def _sample(file: InputFile) -> bytes:
         chunks = iter(lambda: stream.read(_HEAD_BYTES), b"")
         first = stream.read(_BLOCK)
         blocks = (c[at : at + _BLOCK] for c in chunks if not c.isascii() for at in range(0, len(c), _BLOCK))
-        sample = first + b"".join(islice(filterfalse(bytes.isascii, blocks), _SAMPLE_BLOCKS))
+        sample = first + b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE_BLOCKS))
     if sample.startswith(_MARKS):
         return sample
     odd = _oddest(_NON_ASCII.findall(sample))

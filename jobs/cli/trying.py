@@ -10,12 +10,17 @@ from typer import Option
 
 from . import options
 from .flags import JOB_FLAGS, RUN_FLAGS, taking
+from .kazakh import PAIR_FLAGS, WORD_FLAGS
 
 commands = typer.Typer()
 
+_ONLY_FOR_PAIRS = {
+    name: flag for name, flag in (PAIR_FLAGS | WORD_FLAGS).items() if name not in JOB_FLAGS | RUN_FLAGS
+}
+
 
 @commands.command()
-@taking(JOB_FLAGS | RUN_FLAGS)
+@taking(JOB_FLAGS | RUN_FLAGS | _ONLY_FOR_PAIRS)
 def estimate(
     inputs: options.Inputs,
     pairs: Annotated[bool, Option("--pairs", help="Estimate `pairs` and not `simplify`.")] = False,
@@ -40,6 +45,8 @@ def estimate(
     from .. import estimate as driver
     from ..estimate_projection import Prices
 
+    if not pairs and (given := next((name for name in _ONLY_FOR_PAIRS if flags[name]), None)):
+        raise typer.BadParameter("it needs --pairs", param_hint=f"--{given.replace('_', '-')}")
     prices = Prices(price, None if token_price is None else _two_prices(token_price))
     found = driver.estimate(inputs, options.flags_in(flags), flags["config"], prices, deadline, sample, pairs)
     typer.echo(json.dumps(asdict(found), indent=2) if as_json else driver.describe(found))

@@ -22,9 +22,8 @@ def marked(
 ) -> tuple[list[Span], list[Span]]:
     texts = source, rewrite or ""
     old, new = (list(_TOKEN.finditer(text[:_MOST_CHARACTERS])) for text in texts)
-    matcher = SequenceMatcher(
-        None, *([token[0].lower() for token in side] for side in (old, new)), autojunk=False
-    )
+    before, after = ([token[0].lower() for token in side] for side in (old, new))
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
     blocks = matcher.get_matching_blocks() if rewrite else [(0, 0, len(old))]
     notable = {word.lower(): "hard" for word in hard_words}
     notable |= {word.lower(): "fact" for fact in facts for word in _TOKEN.findall(fact)}

@@ -1,11 +1,12 @@
 import heapq
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from levelmill.corpus.records import Record
 from levelmill.jobs.estimate import describe
-from levelmill.jobs.estimate_projection import Observation, Prices, project
+from levelmill.jobs.estimate_projection import Observation, Prices, project, until_usable
 from levelmill.jobs.estimate_sample import draw
 
 SENTENCE = "The committee purchased additional bicycles. "
@@ -62,6 +63,14 @@ def test_cost_and_the_gpus_for_a_deadline(corpus):
     assert working / replicas <= 120 < working / (replicas - 1)
     assert found.gpus_for_deadline.value == 2 * replicas
     assert "none will do" in describe(project(sample, seen, 60, 2, Prices(), deadline=0.01))
+
+
+def test_a_job_that_stops_at_a_number_of_usable_items(corpus):
+    sample = replace(draw(corpus, 400, 250, 0), characters=None)
+    seen = simulated(sample.records)
+    found = until_usable(1000, sample, lambda part: project(part, seen, 0, 0, Prices(), None))
+    assert found.usable_items.value == 1000
+    assert found.items.low < 1500 < found.items.high < 1700
 
 
 def test_a_sample_that_cannot_fill_the_engine_says_so(corpus):
