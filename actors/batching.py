@@ -5,8 +5,12 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic, TypeVar
 
+from ..rules.errors import Outage, UsageError
+
 T = TypeVar("T")
 Arguments = tuple[Any, ...]
+# Each lane that is open raises the queue that is worth another by this much, which keeps batches large.
+_WAITING_PER_LANE = 8
 
 
 class Batcher(Generic[T]):
@@ -24,8 +28,9 @@ class Batcher(Generic[T]):
     def __call__(self, *arguments: Any) -> asyncio.Future[T]:
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append((arguments, future))
-        # A lane opens for each batch's first call, and starts once the calls made with it have queued.
-        if len(self._draining) < self._lanes and (len(self._waiting) - 1) % self._size == 0:
+        # A lane starts once the calls made together with this one have queued.
+        lanes = len(self._draining)
+        if lanes < self._lanes and len(self._waiting) > lanes * min(self._size, _WAITING_PER_LANE):
             self._draining.add(asyncio.create_task(self._drain()))
         return future
 
@@ -45,6 +50,11 @@ class Batcher(Generic[T]):
                 if not future.done():
                     future.set_result(result)
         except Exception as error:
+            if len(batch) > 1 and not isinstance(error, Outage | UsageError):
+                # One caller's argument may be the cause, and then only that caller should hear of it.
+                await self._answer(batch[: len(batch) // 2])
+                await self._answer(batch[len(batch) // 2 :])
+                return
             for _, future in batch:
                 if not future.done():
                     future.set_exception(error)

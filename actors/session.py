@@ -13,24 +13,31 @@ from typing import Any
 
 from ..rules.errors import UsageError
 
+# A call costs about a third of the CPU with these. Direct ingress would open an HTTP port on each replica.
+SERVE_TUNING = {"RAY_SERVE_THROUGHPUT_OPTIMIZED": "1", "RAY_SERVE_ENABLE_DIRECT_INGRESS": "0"}
+
 
 def prepare_for_ray(address: str) -> None:
     """Ray reads these when it is first imported."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ["RAY_USAGE_STATS_REPORT_URL"] = "disabled:"
+    if "ray.serve" not in sys.modules:
+        os.environ.update(SERVE_TUNING)
     if address == "local" and "ray" not in sys.modules:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on every system, this means loopback only
+        # Ray would start an idle worker for each core, and none of them has the environment that ours need.
+        os.environ.update(RAY_enable_worker_prestart="0", RAY_prestart_worker_first_driver="0")
         os.environ.setdefault("RAY_AUTH_MODE", "token")
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
 
 
 @contextmanager
-def ray_session(address: str) -> Iterator[None]:
-    """A program that has connected to Ray itself keeps its connection."""
+def ray_session(address: str) -> Iterator[bool]:
+    """Yields whether the instance ends with us. A program that has connected to Ray keeps its connection."""
     import ray
 
     if ray.is_initialized():
-        yield
+        yield False
         return
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     with TemporaryDirectory(prefix="levelmill-ray-") as scratch:
@@ -46,7 +53,7 @@ def ray_session(address: str) -> Iterator[None]:
             cause = str(error).strip().partition("\n")[0]
             raise UsageError(f"Cannot join the Ray cluster at {address}: {cause}") from error
         try:
-            yield
+            yield address == "local"
         finally:
             ray.shutdown()
 

@@ -1,6 +1,6 @@
 """Where a run's work is done, and with how much."""
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from ..rules.section import Section
 
@@ -12,6 +12,13 @@ class PoolSettings(Section):
     gpus: NonNegativeFloat = 0
     max_replicas: PositiveInt = 1
 
+    @field_validator("gpus")
+    @classmethod
+    def _whole_above_one(cls, gpus: float) -> float:
+        if gpus > 1 and gpus % 1:
+            raise ValueError("give a share of one GPU, or a whole number")
+        return gpus
+
 
 class ClusterSettings(Section):
     ray: str | None = None
@@ -19,6 +26,14 @@ class ClusterSettings(Section):
     items: PositiveInt = 64
     """Items that one shard runner has in flight."""
     runners: PositiveInt = 1
+    """The fewest shard runners on Ray. There is also one for each replica of the language model."""
+    max_runners: PositiveInt | None = None
+    patience: PositiveFloat = 900
+    """Seconds with no progress before the run stops. By default a lost GPU node can be replaced in time."""
+    lease: PositiveFloat = 60
+    """Seconds of silence from the driver before a shared cluster removes its pools."""
+    autoscaling: bool | None = None
+    """Whether the cluster adds nodes on demand. None asks Ray, which can tell only of its autoscaler v2."""
     engine: PoolSettings = PoolSettings(cpus=0.5)
     second_writer: PoolSettings | None = None
     referee: PoolSettings | None = None

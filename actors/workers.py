@@ -1,7 +1,7 @@
 """What one replica of a pool holds. The same workers run in process and on Ray."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
@@ -10,7 +10,8 @@ from ..models.engines import open_engine
 from ..models.engines.background import in_background
 from ..models.engines.interface import Engine
 from ..models.engines.settings import EngineSettings
-from .settings import PoolSettings
+from ..rules.errors import Outage
+from .settings import ClusterSettings, PoolSettings
 
 Call = Callable[[str, Any], Awaitable[Any]]
 """Runs a pool's named operation on one argument, which for all but an engine is a batch."""
@@ -19,7 +20,8 @@ Call = Callable[[str, Any], Awaitable[Any]]
 class Worker(Protocol):
     async def call(self, operation: str, argument: Any) -> Any: ...
 
-    async def check(self) -> None: ...
+    async def check(self) -> None:
+        """Raises Outage if it has died."""
 
     async def close(self) -> None: ...
 
@@ -33,7 +35,24 @@ class Pool:
     concurrency: int = 2
     """Calls in flight that keep one replica busy: for a batch worker, one running and one waiting."""
     on_demand: bool = False
-    """It has no replica until its first call."""
+    """Few items need it. In process it is not loaded until its first call."""
+    leads: bool = False
+    """Every item spends most of its time here, so it grows with the backlog."""
+    silence: float = 0
+    """Seconds for which a sound worker may answer nothing, such as while it waits for a server."""
+
+
+def patience_for(pools: Sequence[Pool], cluster: ClusterSettings) -> float:
+    """A replica counts as frozen after half of this, which must be longer than any sound silence."""
+    return max([cluster.patience, *(3 * pool.silence for pool in pools)])
+
+
+async def has_died(worker: Worker) -> bool:
+    try:
+        await worker.check()
+    except Outage:
+        return True
+    return False
 
 
 class EngineWorker:

@@ -25,6 +25,17 @@ class PlannedFile(BaseModel):
     row_unit: RowUnit | None = None
 
 
+class Retry(BaseModel):
+    """The settings with which failed rows were done again."""
+
+    model_config = ConfigDict(frozen=True)
+
+    generation: int
+    settings: dict[str, Any]
+    identity: dict[str, Any]
+    models: dict[str, str]
+
+
 class Manifest(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -36,6 +47,7 @@ class Manifest(BaseModel):
     """The settings that decide the results, and so may not change on a resume."""
     models: dict[str, str] = {}
     inputs: list[PlannedFile] = []
+    retries: list[Retry] = []
 
     @classmethod
     def parse(cls, content: bytes, url: str) -> Self:

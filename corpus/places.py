@@ -117,8 +117,9 @@ class Folder:
                 if child.is_dir():
                     if enter(name):
                         yield from self._walk(name, enter, above | {path})
-                elif entry := self.find(name):
-                    yield entry
+                elif child.is_file():
+                    with suppress(FileNotFoundError):
+                        yield Entry(name, child.stat().st_size)
 
     def find(self, name: str) -> Entry | None:
         path = self.root / name

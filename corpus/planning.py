@@ -20,7 +20,7 @@ from .inputs import InputFile
 from .manifest import PlannedFile
 from .overlap import overlapped
 from .places import Place
-from .readers import open_source
+from .readers import Source, open_source
 from .records import Record
 from .settings import ReadSettings
 from .shards import Shard, cut, encode_records
@@ -66,14 +66,18 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        """The choices that were made about how to read the files, to show the user."""
-        files: defaultdict[str, list[str]] = defaultdict(list)
-        for file in self.files.values():
-            if file.row_unit:
-                files[f"{_ROW_UNITS[file.row_unit]} is a row (--rows changes this)"].append(file.name)
-            if file.encoding and not file.encoding.startswith("utf"):
-                files[f"read as {file.encoding} (--encoding changes this)"].append(file.name)
-        return [f"{_some(names)}: {choice}" for choice, names in files.items()]
+        return reading_notes(self.files.values())
+
+
+def reading_notes(read: Iterable[PlannedFile | Source]) -> list[str]:
+    """The choices that were made about how to read the files, to show the user."""
+    files: defaultdict[str, list[str]] = defaultdict(list)
+    for file in read:
+        if file.row_unit:
+            files[f"{_ROW_UNITS[file.row_unit]} is a row (--rows changes this)"].append(file.name)
+        if file.encoding and not file.encoding.startswith("utf"):
+            files[f"read as {file.encoding} (--encoding changes this)"].append(file.name)
+    return [f"{_some(names)}: {choice}" for choice, names in files.items()]
 
 
 def load_plan(place: Place) -> Plan:
@@ -126,7 +130,7 @@ def stage_step(
         (step.shard(number, len(group)), group) for number, group in enumerate(groups, step.first_shard)
     )
     try:
-        step.shard_rows = _stage(place, shards)
+        step.shard_rows = stage(place, shards)
     except BaseException:
         with suppress(Outage, UsageError):
             drop_staging(place, step.staging)
@@ -134,19 +138,19 @@ def stage_step(
     return step
 
 
-def restage(
-    place: Place, plan: Plan, inputs: dict[str, InputFile], reading: ReadSettings, lost: set[str]
-) -> None:
-    """Stage again, within their old boundaries, shards whose result and input were both deleted."""
+def reread(
+    plan: Plan, inputs: dict[str, InputFile], reading: ReadSettings, names: set[str]
+) -> Iterator[tuple[Shard, list[Record]]]:
+    """The named shards' rows, from the input itself and within their old boundaries."""
     done: Counter[str] = Counter()
     for step in plan.steps:
-        if any(shard.name in lost for shard in step.shards()):
+        if any(shard.name in names for shard in step.shards()):
             records = chain.from_iterable(
                 islice(open_source(inputs[file.name], reading).records(), done[file.name], file.rows)
                 for file in step.files
             )
             groups = ((shard, list(islice(records, shard.rows))) for shard in step.shards())
-            _stage(place, (group for group in groups if group[0].name in lost))
+            yield from (group for group in groups if group[0].name in names)
         for file in step.files:
             done[file.name] = file.rows
 
@@ -156,7 +160,7 @@ def drop_staging(place: Place, folder: str) -> None:
     place.sweep(folder)
 
 
-def _stage(place: Place, shards: Iterable[tuple[Shard, list[Record]]]) -> list[int]:
+def stage(place: Place, shards: Iterable[tuple[Shard, list[Record]]]) -> list[int]:
     def write(staged: tuple[Shard, list[Record]]) -> int:
         shard, records = staged
         place.replace(shard.input_file, encode_records(records))

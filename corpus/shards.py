@@ -13,6 +13,8 @@ from .records import Record
 # Other columns cost no model time, so they only end a shard to bound its memory.
 _MAX_EXTRA_CHARS = 32 * 2**20
 
+ROW_KEY = ("source_file", "source_row", "target_cefr")
+
 _STAGED = pa.schema(
     [
         ("source_file", pa.string()),
@@ -34,10 +36,16 @@ class Shard:
     generation: int = 0
     staging: str = ""
     """The folder of the run that holds its input."""
+    replaces: int | None = None
+    """For a retry of some of its rows, the generation that holds the others."""
 
     @property
     def input_file(self) -> str:
         return f"{self.staging}/{self.name}.parquet"
+
+    @property
+    def begun_file(self) -> str:
+        return f"{self.staging}/{self.name}.begun.parquet"
 
     @property
     def data_file(self) -> str:
@@ -46,6 +54,34 @@ class Shard:
     @property
     def trace_file(self) -> str:
         return f"trace/{self.name}.g{self.generation:02d}.jsonl"
+
+
+@dataclass(frozen=True, slots=True)
+class Begun:
+    """The results of a shard's first rows, kept when a spending limit stopped it."""
+
+    rows: int
+    table: pa.Table
+    trace: bytes
+
+    def encode(self) -> bytes:
+        return encode_table(self.table.replace_schema_metadata({"rows": str(self.rows), "trace": self.trace}))
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Begun":
+        table = decode_table(content)
+        notes = table.schema.metadata
+        return cls(int(notes[b"rows"]), table.replace_schema_metadata(), notes[b"trace"])
+
+
+def spliced(old: pa.Table, redone: pa.Table) -> pa.Table:
+    """`old` with the rows of `redone` in their places. A row's tokens are those of all its tries."""
+    new = {tuple(row[name] for name in ROW_KEY): row for row in redone.to_pylist()}
+    rows = old.to_pylist()
+    for row in rows:
+        if again := new.get(tuple(row[name] for name in ROW_KEY)):
+            row |= again | {name: row[name] + again[name] for name in ("prompt_tokens", "completion_tokens")}
+    return pa.Table.from_pylist(rows, old.schema)
 
 
 def cut(records: Iterable[Record], max_rows: int, max_chars: int) -> Iterator[list[Record]]:

@@ -10,16 +10,17 @@ import pyarrow as pa
 
 from ..rules.errors import Outage, UsageError
 from .inputs import InputFile
-from .manifest import Manifest, describe_change
+from .manifest import Manifest, Retry, describe_change
 from .overlap import overlapped
 from .places import open_place
-from .planning import Plan, drop_staging, load_plan, match_inputs, restage, stage_step, step_file
+from .planning import Plan, drop_staging, load_plan, match_inputs, reread, stage, stage_step, step_file
 from .records import Record
 from .settings import ReadSettings
-from .shards import Shard, decode_records, decode_table, encode_table
+from .shards import Begun, Shard, decode_records, decode_table, encode_table, spliced
 
-__all__ = ["AlreadyCommitted", "Plan", "Run", "Shard"]
+__all__ = ["PROGRESS", "AlreadyCommitted", "Plan", "Run", "Shard"]
 
+PROGRESS = "progress.json"
 _MANIFEST, _SUMMARY, _SUCCESS = "manifest.json", "summary.json", "_SUCCESS"
 _DATA_FILE = re.compile(r"data/(\d+)\.g(\d+)\.parquet")
 _STAGING = re.compile(r"staged/(\d+)-\w+")
@@ -64,7 +65,13 @@ class Run:
                 if known.get(name, revision) != revision
             ]
         )
-        self._amend(models=known | dict(revisions))
+        self.amend(models=known | dict(revisions))
+
+    def reopen(self, retry: Retry) -> None:
+        """Until `finish`, data/ may hold two generations of a shard."""
+        self.place.delete([_SUCCESS, _SUMMARY])
+        earlier = [each for each in self.manifest().retries if each.generation != retry.generation]
+        self.amend(retries=[*earlier, retry])
 
     def abandon(self) -> None:
         """Undo our own `begin` if nothing is committed, so that a corrected command can use the same -o."""
@@ -74,7 +81,7 @@ class Run:
         self.place.delete(step_file(number) for number in reversed(range(steps)))
         self._drop_staged(steps + 1)
         self.place.sweep("plan")
-        self.place.delete([_MANIFEST])
+        self.place.delete([PROGRESS, _MANIFEST])
         self.place.sweep("")
         self._created_here = False
 
@@ -87,13 +94,16 @@ class Run:
         except UsageError:
             self.abandon()
             raise
-        self._amend(inputs=list(plan.files.values()))
+        self.amend(inputs=list(plan.files.values()))
         staged = {entry.name for entry in self.place.list("staged")}
         if pending := self.pending():
             self.place.delete([_SUCCESS, _SUMMARY])
         if lost := {shard.name for shard in pending if shard.input_file not in staged}:
-            restage(self.place, plan, match_inputs(plan, inputs), reading, lost)
+            stage(self.place, reread(plan, match_inputs(plan, inputs), reading, lost))
         return plan
+
+    def stored_plan(self) -> Plan:
+        return load_plan(self.place)
 
     def shards(self) -> list[Shard]:
         """Every planned shard in input order, at its newest generation."""
@@ -108,13 +118,13 @@ class Run:
     def committed(self) -> list[Shard]:
         generations = self._generations()
         planned = (shard for shard in load_plan(self.place).shards if shard.name in generations)
-        return [replace(shard, generation=max(generations[shard.name])) for shard in planned]
+        return [Shard(each.name, each.rows, max(generations[each.name]), each.staging) for each in planned]
 
     def records(self, shard: Shard) -> list[Record]:
         try:
             return decode_records(self.place.read(shard.input_file))
         except FileNotFoundError:
-            if self.place.find(shard.data_file) or shard.name in self._generations():
+            if max(self._generations().get(shard.name, [-1])) >= shard.generation:
                 raise AlreadyCommitted(shard.name) from None
             raise Outage(
                 f"{self.url}/{shard.input_file} is missing; every worker must see the run's folder, "
@@ -123,8 +133,20 @@ class Run:
         except (pa.ArrowException, OSError) as error:
             raise self._damaged(shard.input_file) from error
 
+    def begun(self, shard: Shard) -> Begun | None:
+        try:
+            return Begun.decode(self.place.read(shard.begun_file))
+        except FileNotFoundError:
+            return None
+        except (pa.ArrowException, OSError) as error:
+            raise self._damaged(shard.begun_file) from error
+
     def commit(self, shard: Shard, table: pa.Table) -> bool:
         """False if the shard was committed already; that result stands."""
+        if shard.replaces is not None:
+            if self.place.find(shard.data_file):
+                return False
+            table = spliced(self.table(replace(shard, generation=shard.replaces)), table)
         return self.place.create(shard.data_file, encode_table(table))
 
     def table(self, shard: Shard, columns: Sequence[str] | None = None) -> pa.Table:
@@ -203,7 +225,7 @@ class Run:
                 generations.setdefault(match[1], []).append(int(match[2]))
         return generations
 
-    def _amend(self, **fields: object) -> None:
+    def amend(self, **fields: object) -> None:
         manifest = self.manifest()
         if (amended := manifest.model_copy(update=fields)) != manifest:
             self.place.replace(_MANIFEST, amended.encode())

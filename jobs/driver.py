@@ -1,17 +1,18 @@
 """What the drivers of all resumable commands share: plan the shards, and run those that are left."""
 
-import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from ..actors.crew import Job, run_shards
 from ..corpus.inputs import find_inputs
+from ..corpus.ledger import Ledger
 from ..corpus.readers import check_input
-from ..corpus.store import Plan, Run
+from ..corpus.store import Plan, Run, Shard
 from ..rules.errors import UsageError
-from .progress import console, show_progress
+from .progress import console, publish_progress, show_progress
 from .settings import Settings
+from .waiting import run_to_end
 
 
 def resumed_preset(run: Run) -> str | None:
@@ -41,14 +42,25 @@ def planned(
         raise
 
 
-def work_through(run: Run, job: Job) -> None:
-    """Returns once every shard of `run` is committed."""
-    pending = run.pending()
+def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) -> None:
+    """Returns once every shard of `run`, or of a retry, is committed."""
+    pending = run.pending() if retrying is None else retrying
     if not pending:
         return
-    total = sum(shard.rows for shard in run.shards())
-    before = total - sum(shard.rows for shard in pending)
-    if before:
-        console.print(f"Resuming: {before:,} of {total:,} rows are done.")
-    with show_progress(total, before) as on_progress:
-        asyncio.run(run_shards(job, run, pending, on_progress))
+    left = sum(shard.rows for shard in pending)
+    total = run.stored_plan().rows if retrying is None else left
+    if left < total:
+        console.print(f"Resuming: {total - left:,} of {total:,} rows are done.")
+    ledger = Ledger(run, run.committed())
+    with publish_progress(ledger, left) as published, show_progress(total, total - left) as show:
+
+        def on_progress(done: int) -> None:
+            show(done)
+            published.update(done)
+
+        run_to_end(run_shards(job, run, pending, on_progress, published.committed.append))
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    ledger = Ledger(run, run.committed())
+    return {**ledger.tally.as_dict(), "seconds": ledger.seconds}

@@ -7,7 +7,7 @@ from .settings import OTHER_ROLES, Settings
 
 # An engine's other settings say how fast it runs and where, not what it writes.
 _DECISIVE_FOR_ENGINE = ("model", "revision")
-_FREE_TO_CHANGE = ("preset", "shards", "cluster", "limits", "trace")
+_FREE_TO_CHANGE = ("preset", "shards", "cluster", "limits", "trace", "kazakh")
 _SECRET = re.compile(r"(?i)(^|[_-])(token|key|secret|password|authorization|headers)$|apikey")
 
 

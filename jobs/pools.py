@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
 
+from ..actors.settings import PoolSettings
 from ..actors.toolbox import LEXICAL, SCORERS
 from ..actors.workers import BatchWorker, EngineWorker, Pool
 from ..methods.tools import Role
@@ -14,7 +15,14 @@ from .settings import Settings
 
 
 def engine_pools(settings: Settings, roles: Sequence[Role]) -> list[Pool]:
-    return [_engine_pool(settings, role, engine) for role, engine in _engines(settings, roles).items()]
+    engines = _engines(settings, roles)
+    memory = sum(engine.gpu_memory for engine in engines.values() if engine.kind == "vllm")
+    if settings.cluster.ray is None and memory > 1:
+        raise UsageError(
+            f"This method's language models would take {memory:.0%} of one GPU's memory; "
+            "lower each one's gpu_memory in --config, or use --ray local with several GPUs."
+        )
+    return [_engine_pool(settings, role, engine) for role, engine in engines.items()]
 
 
 def _engines(settings: Settings, roles: Sequence[Role]) -> dict[Role, EngineSettings]:
@@ -30,12 +38,24 @@ def _engine_pool(settings: Settings, role: Role, engine: EngineSettings) -> Pool
     cluster = settings.cluster
     if engine.kind == "vllm" and cluster.ray in (None, "local") and not find_spec("vllm"):
         raise UsageError("vLLM is not installed. Install levelmill's `gpu` extra, or pass --preset cpu.")
-    size = {Role.SECOND_WRITER: cluster.second_writer, Role.REFEREE: cluster.referee}.get(
-        role
-    ) or cluster.engine
+    key = "engine" if role == Role.WRITER else role.value
+    size: PoolSettings = getattr(cluster, key) or cluster.engine
     if engine.endpoint or engine.tensor_parallel > 1:
         size = size.model_copy(update={"gpus": 0 if engine.endpoint else engine.tensor_parallel})
-    return Pool(role, partial(EngineWorker.open, engine), size, engine.concurrency, role == Role.REFEREE)
+    if engine.kind == "vllm" and cluster.ray and 0 < size.gpus < engine.gpu_memory:
+        raise UsageError(
+            f"{key}.gpu_memory ({engine.gpu_memory:g}) is more than its share of a GPU, cluster.{key}.gpus "
+            f"({size.gpus:g}), so a pool beside it would run out of memory; lower one or raise the other."
+        )
+    return Pool(
+        role.value,
+        partial(EngineWorker.open, engine),
+        size,
+        engine.concurrency,
+        on_demand=role == Role.REFEREE,
+        leads=role != Role.REFEREE,
+        silence=engine.patience if engine.endpoint else 0,
+    )
 
 
 def scoring_pools(settings: Settings) -> list[Pool]:
@@ -54,6 +74,7 @@ def model_revisions(settings: Settings, roles: Sequence[Role]) -> dict[str, str]
     }
     revisions |= {name: revision_of(name, "--classifier") for name in settings.classifier.models}
     revisions[settings.meaning.model] = revision_of(settings.meaning.model, "meaning.model")
+    revisions[settings.meaning.entailment] = revision_of(settings.meaning.entailment, "meaning.entailment")
     return revisions
 
 
@@ -69,4 +90,4 @@ def _scorers(settings: Settings) -> object:
 def _lexical(settings: Settings) -> object:
     from ..actors.lexical import Lexical
 
-    return Lexical(settings.lexical)
+    return Lexical(settings.lexical, "cuda" if settings.cluster.lexical.gpus else "cpu")

@@ -1,6 +1,7 @@
 """The driver of `simplify`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,14 +9,14 @@ from ..actors.crew import Job
 from ..actors.toolbox import make_tools
 from ..actors.workers import Call
 from ..corpus.store import Run
-from ..corpus.tally import tally_run
 from ..methods.catalogue import find_method
 from ..methods.prompts import check_prompts
 from ..methods.simplifier import Simplifier
 from ..rules.errors import UsageError
-from .driver import planned, resumed_preset, work_through
+from .driver import planned, resumed_preset, summarise, work_through
 from .identity import identity, recorded
 from .pools import engine_pools, model_revisions, scoring_pools
+from .retry import begin_retry
 from .settings import Layer, Settings, load_settings
 
 
@@ -29,21 +30,29 @@ def simplify(
     run = Run(output)
     settings = load_settings(flags, config, resumed_preset(run))
     job = simplify_job(settings)
+    if retry_failed:
+        shards, settings = begin_retry(run, inputs, settings)
+        work_through(run, replace(job, make_work=partial(make_simplifier, settings)), shards)
+    else:
+        _first_pass(run, inputs, settings, job)
+    if not run.finished():
+        run.finish(summarise(run))
+    return run
+
+
+def _first_pass(run: Run, inputs: Sequence[str], settings: Settings, job: Job) -> None:
     with planned(run, "simplify", inputs, settings, recorded(settings), identity(settings)) as plan:
         if plan.rows_without_target and not settings.target:
             raise UsageError(f"Give --target: {plan.rows_without_target:,} rows have no target_cefr.")
         if run.pending():
             run.record_models(model_revisions(settings, find_method(settings.method).roles))
         work_through(run, job)
-    if not run.finished():
-        run.finish(tally_run(run).as_dict())
-    return run
 
 
 def simplify_job(settings: Settings) -> Job:
     check_prompts(settings.prompts)
     pools = [*engine_pools(settings, find_method(settings.method).roles), *scoring_pools(settings)]
-    return Job(pools, partial(make_simplifier, settings), settings.cluster)
+    return Job(pools, partial(make_simplifier, settings), settings.cluster, settings.limits)
 
 
 def make_simplifier(settings: Settings, pools: Mapping[str, Call]) -> Simplifier:
