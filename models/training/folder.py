@@ -76,6 +76,7 @@ class TrainingFolder:
             for file in sorted(filter(Path.is_file, draft.rglob("*")), key=lambda file: file == draft / last):
                 target = self.path / file.relative_to(draft)
                 target.parent.mkdir(exist_ok=True)
+                shutil.copymode(self.path / _RECORD, file)  # safetensors writes for its owner's eyes alone
                 file.replace(target)
             shutil.rmtree(draft)
         self._place.replace(_RECORD, _encoded({**(self.record() or {}), **results, "finished": True}))
