@@ -10,10 +10,9 @@ Each step reads and writes the store alone, so any worker can do it, and doing i
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 from functools import cached_property
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -61,9 +60,9 @@ class Mine:
     def select(self, group: int, shards: Sequence[Shard], partitions: int) -> Counts:
         tables = [part_of(table, "sentences") for table in self.counting.tables(["sentences"], shards)]
         table = pa.concat_tables(tables)
-        features = [astuple(self.lexicon.features(text)) for text in table["original"].to_pylist()]
-        for at, (name, kind) in enumerate(FEATURES):
-            table = table.append_column(name, pa.array(map(itemgetter(at), features), kind))
+        features = [self.lexicon.features(text) for text in table["original"].to_pylist()]
+        for name, kind in FEATURES:
+            table = table.append_column(name, pa.array(map(attrgetter(name), features), kind))
         table = table.filter(pa.array(table["common_share"].to_numpy() < self.settings.mining.common_limit))
         self.write(f"selected/{group:06d}.parquet", table)
         numbered = enumerate(table["original"].to_pylist(), group * _GROUP)

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,12 +61,13 @@ def morphology(data: Path) -> None:
     rows = [
         line.split("\t") for line in (data / "segmentations.tsv").read_text(encoding="utf-8").splitlines()
     ]
-    others = {word for row in kazsim(data) for word in tokens_of(repair(" ".join(row)).lower())}
-    unseen = sorted(filter(is_word, (others | {row[0] for row in rows}) - lexicon.scores.keys()))
-    began = time.process_time()
-    for word in unseen:
-        analyse(word, stems)
-    print(f"unseen word types: {len(unseen) / (time.process_time() - began):,.0f} a second ({len(unseen):,})")
+    real = sorted(filter(is_word, {row[0] for row in rows} - lexicon.scores.keys()))
+    for name, unseen in (("real", real), ("made", _made_words(lexicon))):
+        began = time.process_time()
+        for word in unseen:
+            analyse(word, stems)
+        rate = len(unseen) / (time.process_time() - began)
+        print(f"{len(unseen):,} {name} unseen types: {rate:,.0f} a second")
     for number, half in enumerate(HALVES):
         fields = (line.lower().split("\t") for text in sentences[number::2] for line in text.splitlines())
         gold = [(row[1], row[2]) for row in fields if row[0].isdigit() and is_word(row[1])]
@@ -82,12 +83,23 @@ def morphology(data: Path) -> None:
         print(f"{half}: suffix count {by_token:.1%} of tokens, {by_row:.1%} of {len(counted):,} rows")
 
 
+def _made_words(lexicon: Lexicon) -> list[str]:
+    """A large corpus's worth: each word with the suffixes of others whose stems end in the same letters."""
+    found = [(word, analyse(word, lexicon.stems).stem) for word in lexicon.scores]
+    endings = defaultdict(set)
+    for word, stem in found:
+        endings[stem[-2:]].add(word[len(stem) - 2 :])
+    listed, chance = {end: sorted(each) for end, each in endings.items()}, random.Random(0)
+    made = (stem[:-2] + chance.choice(listed[stem[-2:]]) for _ in range(12) for _, stem in found)
+    return [word for word in dict.fromkeys(made) if word not in lexicon.scores]
+
+
 def mining(data: Path) -> None:
     """The whole command, start-up included. Copies have their words shuffled, or all would be duplicates."""
     texts = [data / "news.txt", *sorted((data / "wikipedia").iterdir())]
     lines = [line for path in texts for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
     chance = random.Random(0)
-    for copies in (1, 10, 30):
+    for copies in (1, 10, 25):
         with TemporaryDirectory() as folder:
             corpus = Path(folder, "corpus.txt")
             with corpus.open("w", encoding="utf-8") as stream:

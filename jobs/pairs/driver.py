@@ -81,11 +81,11 @@ def _begin(run: Run, settings: Settings, mine_only: bool) -> None:
         earlier = {key: value for key, value in manifest.identity.items() if key not in mining}
         if writing != earlier and not _has_written(run):
             # Mining is not lost to a change of model, nor to a mistake in naming one.
-            run._amend(identity={key: manifest.identity[key] for key in mining} | writing, models={})
+            run.amend(identity={key: manifest.identity[key] for key in mining} | writing, models={})
         elif mine_only and earlier:
             raise UsageError(f"{run.url} already holds pairs; drop --mine-only or use a new -o")
     run.begin("pairs", recorded(settings), mining | writing)
-    run._amend(settings=recorded(settings))
+    run.amend(settings=recorded(settings))
     if not mine_only and not (run.finished() and run.manifest().models):
         run.record_models(_revisions(settings))
 
@@ -108,7 +108,7 @@ def _write(run: Run, mine: Mine, settings: Settings, job: Job, limit: int | None
         run.plan(files, ReadSettings(limit=limit), settings.kazakh.shard_rows, settings.shards.characters)
     else:
         run.commit(Shard("00000000", 0), SCHEMA.empty_table())
-    run._amend(inputs=mine.counting.manifest().inputs)
+    run.amend(inputs=mine.counting.manifest().inputs)
     if job.pools and run.pending():
         console.print(f"Simplifying with {settings.engine.model or settings.engine.endpoint}.")
     work_through(run, job)

@@ -1,7 +1,6 @@
 """The pools and the work of each pass."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 from ...actors.batching import Batcher
@@ -52,9 +51,7 @@ def writing_job(mine: Mine, settings: Settings, run: Run | None) -> Job:
         lexical_pool(mine, settings),
     ]
     if settings.kazakh.max_pairs:
-        engine = cluster.engine.model_copy(update={"max_replicas": 1})
-        cluster = cluster.model_copy(update={"runners": 1, "engine": engine})
-        pools[0] = replace(pools[0], size=pools[0].size.model_copy(update={"max_replicas": 1}))
+        cluster = cluster.model_copy(update={"runners": 1, "max_runners": 1})
     return Job(pools, partial(_writing, settings, run), cluster, settings.limits)
 
 

@@ -1,8 +1,10 @@
 """From input files to distinct complex sentences: count, score the words, select, drop the repeats."""
 
 import asyncio
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from math import ceil
 from typing import Any
@@ -33,6 +35,18 @@ FUNNEL = "funnel"
 _TYPES_PER_CALL = 25_000
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Mining makes small objects by the million, and by default the collector takes a sixth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def count_words(mine: Mine, files: Sequence[InputFile], settings: Settings) -> None:
     counting = mine.counting
     counting.begin("pairs", recorded(settings), mining_identity(settings))
@@ -47,10 +61,12 @@ def count_words(mine: Mine, files: Sequence[InputFile], settings: Settings) -> N
     counting.finish(add_up(counting.tables(["seen"]), "seen"))
 
 
+@_collecting_rarely()
 def score_words(mine: Mine, settings: Settings) -> None:
     run_to_end(_with_pool(mine, settings, mines=False))
 
 
+@_collecting_rarely()
 def mine_sentences(mine: Mine, settings: Settings) -> Counts:
     """How many sentences reached each stage, and how many were set aside for each reason."""
     if mine.counts(FUNNEL) is None:

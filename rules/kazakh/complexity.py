@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import log
-from statistics import fmean
 from typing import NamedTuple
 
 from .closed import CONJUNCTIONS, FIXED
@@ -58,8 +57,8 @@ class Lexicon:
     def features(self, text: str) -> Features:
         tokens = tokens_of(text.lower())
         words = [token for token in tokens if token in self.scores or is_word(token)]
-        common = sum(word in self.common for word in words) / max(len(words), 1)
-        score = fmean([self._score(word) for word in words] or [0])
+        common = sum(map(self.common.__contains__, words)) / max(len(words), 1)
+        score = sum(map(self._score, words)) / max(len(words), 1)
         return Features(len(text.split()), _conjunctions(tokens), common, score)
 
     def _score(self, word: str) -> float:

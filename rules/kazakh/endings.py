@@ -72,30 +72,49 @@ def _index_forms() -> dict[str, dict[tuple[str, int], int]]:
 
 
 _FORMS = _index_forms()
-_FORM_ENDS = {form[start:] for form in _FORMS for start in range(len(form))}
+_NO_SUFFIX = _Chain(END, ANY, 1, (), END)
 _LONGEST_FORM = max(map(len, _FORMS))
+_BY_LETTER = {
+    one.written: [each for each in _ALTERNATIONS if each.written == one.written] for one in _ALTERNATIONS
+}
 _GLIDES = contexts_after("и")
 
 
 class Ending(dict[str, "Ending | None"]):
     """The state after some last letters. It maps the letter before them to the next state, if any."""
 
-    __slots__ = ("letters", "readings")
+    __slots__ = ("before", "letters", "plain", "readings")
 
-    def __init__(self, letters: str) -> None:
+    def __init__(self, letters: str, unfinished: frozenset[str]) -> None:
+        """`unfinished` holds what may still be missing from the start of a suffix that is partly read."""
         self.letters = letters
         self.readings = _readings(letters)
+        self.plain = tuple(reading[:5] for reading in self.readings)  # Python unpacks these faster
+        chains = _chains(letters) if letters else [_NO_SUFFIX]
+        self.before = _by_last_letter(unfinished, *((chain.first, chain.contexts) for chain in chains))
 
     def __missing__(self, letter: str) -> "Ending | None":
-        longer = Ending(letter + self.letters)
-        state = self[letter] = longer if longer.readings or _may_grow(longer.letters) else None
+        unfinished = self.before.get(letter)
+        alive = unfinished is not None or (letter in _BY_LETTER and _readings(letter + self.letters))
+        state = self[letter] = Ending(letter + self.letters, unfinished or frozenset()) if alive else None
         return state
 
 
-def _may_grow(letters: str) -> bool:
-    return any(
-        letters[:cut] in _FORM_ENDS and (cut == len(letters) or _chains(letters[cut:]))
-        for cut in range(1, min(len(letters), _LONGEST_FORM) + 1)
+@lru_cache(None)
+def _by_last_letter(unfinished: frozenset[str], *following: tuple[str, int]) -> dict[str, frozenset[str]]:
+    """What may be written before some suffixes, or is unfinished: the rest of it, by its last letter."""
+    rests = defaultdict(set)
+    for form in unfinished.union(*(_forms_before(*suffix) for suffix in following)) - {""}:
+        rests[form[-1]].add(form[:-1])
+    return {letter: frozenset(each) for letter, each in rests.items()}
+
+
+@lru_cache(None)
+def _forms_before(suffix: str, contexts: int) -> frozenset[str]:
+    return frozenset(
+        form
+        for form, uses in _FORMS.items()
+        if any(FOLLOWS[name].get(suffix) and leaves & contexts for name, leaves in uses)
     )
 
 
@@ -103,16 +122,23 @@ def _readings(letters: str) -> tuple[Reading, ...]:
     if not letters:
         return tuple(Reading("", kind == VERB, ANY, FOLLOWS[kind][END], ()) for kind in (NOUN, VERB))
     best: dict[tuple[str, bool, int], Reading] = {}
-    for change in _ALTERNATIONS:
-        rest = letters.removeprefix(change.written)
-        if letters.startswith(change.written) and rest.startswith(change.before or ""):
-            for chain in _chains(change.suffix_start + rest):
-                for kind in change.kinds:
-                    probability = FOLLOWS[kind].get(chain.first, 0) * chain.probability * change.odds
-                    key = (change.stem_end, kind == VERB, chain.contexts & _allowed(change))
-                    if key[2] and probability > (best[key].probability if key in best else 0):
-                        best[key] = Reading(*key, probability, chain.suffixes, chain.last)
-    return tuple(sorted(best.values(), key=lambda reading: -reading.probability))
+    for change, allowed in _alternations_at(letters[:3]):
+        for chain in _chains(change.suffix_start + letters[len(change.written) :]):
+            for kind in change.kinds:
+                probability = FOLLOWS[kind].get(chain.first, 0) * chain.probability * change.odds
+                key = (change.stem_end, kind == VERB, chain.contexts & allowed)
+                if key[2] and probability > (best[key].probability if key in best else 0):
+                    best[key] = Reading(*key, probability, chain.suffixes, chain.last)
+    return tuple(best.values())
+
+
+@lru_cache(None)
+def _alternations_at(start: str) -> list[tuple[_Alternation, int]]:
+    return [
+        (change, _allowed(change))
+        for change in _BY_LETTER[""] + _BY_LETTER.get(start[0], [])
+        if start.startswith(change.before or "", len(change.written))
+    ]
 
 
 def _allowed(change: _Alternation) -> int:
@@ -127,7 +153,9 @@ def _chains(letters: str) -> tuple[_Chain, ...]:
     chains = []
     for cut in range(1, min(len(letters), _LONGEST_FORM) + 1):
         form, rest = letters[:cut], letters[cut:]
-        for (name, leaves), needs in _FORMS.get(form, {}).items():
+        if form not in _FORMS or (rest and not _chains(rest)):
+            continue
+        for (name, leaves), needs in _FORMS[form].items():
             follows = FOLLOWS[name]
             ways = [
                 (follows.get(chain.first, 0) * chain.probability, chain.suffixes, chain.last)
@@ -140,4 +168,4 @@ def _chains(letters: str) -> tuple[_Chain, ...]:
     return tuple(chains)
 
 
-WORD_END = Ending("")
+WORD_END = Ending("", frozenset())

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
+from .closed import PREDICATES
 from .complexity import Lexicon, simplicity_gain
-from .morphology import analyse
+from .grammar import FINITE
+from .morphology import analyse, readings
 from .numerals import is_numeral, numbers_in
 from .settings import FilterSettings
 from .text import is_kazakh, tokens_of
@@ -81,7 +83,20 @@ def _flaw_of_form(
         return Flaw.TRUNCATED
     if len(output) < settings.min_length * len(source):
         return Flaw.TOO_SHORT
-    return Flaw.TRUNCATED if _lost_ending(before, after) > settings.max_lost_ending else None
+    if _lost_ending(before, after) > settings.max_lost_ending or _lost_predicate(before, after):
+        return Flaw.TRUNCATED
+    return None
+
+
+def _lost_predicate(before: list[str], after: list[str]) -> bool:
+    """A Kazakh sentence ends in its predicate, so an output that stops at another word has broken off."""
+    ends_alike = after[-1][:_ROOT] in {word[:_ROOT] for word in before[-2:]}
+    return bool(before) and _is_predicate(before[-1]) and not ends_alike and not _is_predicate(after[-1])
+
+
+def _is_predicate(word: str) -> bool:
+    finite = (reading.last in FINITE for _, reading in readings(word))
+    return word in PREDICATES or any(finite)
 
 
 def _adds_foreign_words(before: list[str], after: list[str]) -> bool:

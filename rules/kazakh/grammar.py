@@ -180,3 +180,9 @@ FOLLOWS = {
     for state, weights in ({name: {END: 1.0} for name in SUFFIXES} | _FOLLOWERS).items()
 }
 """For a stem's class or a suffix: the probability of each suffix that may come next, and of the end."""
+
+FINITE = frozenset(
+    {*_PERSON, *_SHORT_PERSON, "it is", "past", "perfect", "habitual", "future", "negative future", "like"}
+    | {"intention", "firm intention", "let me", "let us", "let it", "do, all", "do, polite", "do, all polite"}
+)
+"""The suffixes with which a sentence may end."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .closed import FIXED
 from .endings import WORD_END, Ending, Reading
-from .sounds import VOWELS, contexts_after
+from .sounds import CONSONANTS, VOWELS, contexts_after
 
 # What a stem that was never seen is worth, beside one word type's evidence: this much, times the next
 # constant for each letter. They were chosen on half of the treebank and of the segmented words.
@@ -37,20 +37,22 @@ def analyse(word: str, stems: Stems) -> Analysis:
     """Of a word in lower case. This is `readings` and `prior` in one loop, for speed."""
     if word in FIXED:
         return Analysis(*FIXED[word])
-    best, found, suffixes = 0.0, word, ()
-    evidence = (stems.nouns, stems.verbs)
+    best, found = 0.0, word
+    suffixes: tuple[str, ...] = ()
+    nouns, verbs, shapes, by_length = stems.nouns, stems.verbs, _SHAPES, _BY_LENGTH
     state: Ending | None = WORD_END
     cut = len(word) if len(word) <= _LONGEST_STEM else 0
     while cut and state is not None:
-        if state.readings:
+        if plain := state.plain:
             head = word[:cut]
-            for restored, verb, contexts, probability, chain, _ in state.readings:
-                stem = head + restored
-                shape = _shape(stem[-3:])
-                if shape[2] & contexts:
-                    score = probability * (evidence[verb].get(stem, 0) + shape[verb] * _BY_LENGTH[len(stem)])
-                    if score > best:
-                        best, found, suffixes = score, stem, chain
+        for restored, verb, contexts, probability, chain in plain:
+            stem = head + restored
+            evidence = verbs.get(stem, 0.0) if verb else nouns.get(stem, 0.0)
+            new = by_length[len(stem)]
+            if probability * (evidence + _LIKELIEST_SHAPE * new) > best:
+                shape = shapes[stem[-3:]]
+                if shape[2] & contexts and (score := probability * (evidence + shape[verb] * new)) > best:
+                    best, found, suffixes = score, stem, chain
         cut -= 1
         state = state[word[cut]]
     return Analysis(found.rstrip("-"), suffixes)
@@ -63,34 +65,38 @@ def readings(word: str) -> Iterator[tuple[str, Reading]]:
     while cut and state is not None:
         for reading in state.readings:
             stem = word[:cut] + reading.restored
-            if len(stem) > 1 and _shape(stem[-3:])[2] & reading.contexts:
+            if len(stem) > 1 and _SHAPES[stem[-3:]][2] & reading.contexts:
                 yield stem, reading
         cut -= 1
         state = state[word[cut]]
 
 
 def prior(stem: str, verb: bool) -> float:
-    return _shape(stem[-3:])[verb] * _BY_LENGTH[len(stem)]
+    return _SHAPES[stem[-3:]][verb] * _BY_LENGTH[len(stem)]
+
+
+class _Shapes(dict[str, tuple[float, float, int]]):
+    """How much a stem's last three letters look like a noun's and a verb's, and the contexts they give."""
+
+    def __missing__(self, ending: str) -> tuple[float, float, int]:
+        two, one = ending[-2:], ending[-1]
+        odds = 0.02 if not ending.strip(CONSONANTS) else _ill_formed(two)
+        noun = odds or _NOUN_ENDS.get(ending) or _NOUN_ENDS.get(two) or _NOUN_ENDS.get(one, 1.0)
+        verb = odds or _VERB_ENDS.get(ending) or _VERB_ENDS.get(two) or _VERB_ENDS.get(one, 1.0)
+        shape = self[ending] = noun, verb, contexts_after(ending)
+        return shape
 
 
 @lru_cache(None)
-def _shape(ending: str) -> tuple[float, float, int]:
-    """How much a stem's last three letters look like a noun's and a verb's, and the contexts they give."""
-    return _likeness(ending, _NOUN_ENDS), _likeness(ending, _VERB_ENDS), contexts_after(ending)
-
-
-def _likeness(ending: str, ends: Mapping[str, float]) -> float:
-    if len(ending) > 1 and ending[-2] in VOWELS and ending[-1] in VOWELS and ending[-1] != "я":
+def _ill_formed(two: str) -> float | None:
+    """The odds of two last letters that a native stem never has: two vowels, or most pairs of consonants."""
+    if two[0] in VOWELS and two[-1] in VOWELS and two[-1] != "я":
         return 0.01
-    if ending.isalpha() and not set(ending) & set(VOWELS + "иую"):
-        return 0.02
-    if ending[-2:-1] not in VOWELS + "иуюйрлн" and ending[-1] not in VOWELS + "иуюьт-":
-        return 0.05
-    return next((ends[end] for end in (ending, ending[-2:], ending[-1:]) if end in ends), 1.0)
+    return 0.05 if not two.strip(CONSONANTS) and two[0] not in "йрлн" and two[-1] not in "ьт" else None
 
 
 def _ends(odds: Mapping[float, str]) -> dict[str, float]:
-    return {end: value for value, ends in odds.items() for end in ends.split()}
+    return {end: float(value) for value, ends in odds.items() for end in ends.split()}
 
 
 # Derivational suffixes make an ending likelier, and so do the endings of loan words and surnames.
@@ -111,3 +117,5 @@ _VERB_ENDS = _ends(
         0.01: "б в г ғ д ф х ц ч щ ь о ө я ю э -",
     }
 )
+_SHAPES = _Shapes()
+_LIKELIEST_SHAPE = max(*_NOUN_ENDS.values(), *_VERB_ENDS.values())

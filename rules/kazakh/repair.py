@@ -6,6 +6,7 @@ import unicodedata
 _LOOK_ALIKES = str.maketrans("aceopxyikhəɵABCEHIKMOPTXYƏƟ", "асеорхуікһәөАВСЕНІКМОРТХҮӘӨ")
 _LATIN = "A-Za-zəɵƏƟ"
 _CYRILLIC = "\u0400-\u04ff"
+_SOUND = re.compile("[ -@\u0400-\u047f\u0490-\u04ff«»–—…]*+")
 _HAS_LATIN = re.compile(f"[{_LATIN}]")
 _MIXED_WORD = re.compile(
     f"(?<![{_LATIN}{_CYRILLIC}])(?:[{_LATIN}]++[{_CYRILLIC}]|[{_CYRILLIC}]++[{_LATIN}])[{_LATIN}{_CYRILLIC}]*"
@@ -21,6 +22,8 @@ _HYPHENATED_PARTICLES = ("ақ", "ау", "ай")
 
 def repair(text: str) -> str:
     """Words that are wholly Latin stay as they are."""
+    if _SOUND.fullmatch(text):
+        return text
     text = (
         unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\u2010", "-").replace("\u2011", "-")
     )

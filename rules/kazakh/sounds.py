@@ -3,11 +3,11 @@
 A context is one of those twelve combinations, and a set of contexts is a mask of twelve bits.
 """
 
-from functools import lru_cache
-
 VOWELS = "аәеёоөұүыіэя"
+CONSONANTS = "бвгғджзйкқлмнңпрстфхһцчшщъь"
 # Then every other letter: the voiceless consonants, and the б, в, г and д that a loan word devoices.
 _CLASSES = (VOWELS, "рйуию", "л", "зж", "мнң")
+_CLASS_OF = {letter: number for number, letters in enumerate(_CLASSES) for letter in letters}
 CLASS_COUNT = len(_CLASSES) + 1
 BACK, FRONT = 1, 1 << CLASS_COUNT
 ANY = (1 << 2 * CLASS_COUNT) - 1
@@ -18,19 +18,18 @@ _EITHER = ("ов", "ев", "ь", "нк", "рк", "кс", "кт", "рг", "ог",
 
 
 def sound_class(letter: str) -> int:
-    return next((number for number, letters in enumerate(_CLASSES) if letter in letters), len(_CLASSES))
+    return _CLASS_OF.get(letter, len(_CLASSES))
 
 
 def fronted(suffix: str) -> str:
     return suffix.translate(_FRONTED)
 
 
-@lru_cache(None)
 def contexts_after(ending: str) -> int:
     """Of a stem's last three letters."""
     if ending.endswith("-"):
         return ANY
-    vowel = next((letter for letter in reversed(ending) if letter in VOWELS + "иую"), "и")
+    vowel = ending.rstrip(CONSONANTS)[-1:]
     if vowel in "иую" or ending.endswith(_EITHER):
         harmony = BACK | FRONT
     else:

@@ -19,14 +19,14 @@ ABBREVIATIONS = Abbreviations(
     ),
 )
 
-_TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
+_TOKEN = re.compile(r"\w++(?:-\w++)*+")
 _WORD = re.compile(r"[а-яёәғқңөұүһі]+(?:-[а-яёәғқңөұүһі]+)*")
 _MAY_BREAK = re.compile(r"[.!?…][^ ]{0,9} .")
 _NEW_SPEAKER = re.compile(r"(?<=[.!?…])[»”\"]?\s+(?=[-–—]\s*[«“\"]?[А-ЯЁӘҒҚҢӨҰҮҺІ])")
 _WHO_SPOKE = re.compile(r"[-–—]\s*[а-яәғқңөұүһі]")
 
 # Kyrgyz shares ң, ө and ү, so those three prove nothing.
-_OWN_LETTER = re.compile("[әғқұһіӘҒҚҰҺІ]")
+_OWN_LETTERS = "әғқұі"
 _KAZAKH_SIGN = re.compile(
     "[әғқңөұүһі]|^ж[аы]|..(?:[ыа]нда|ады|йды|ып|мыз|мын|лар|дар|дан|нан|ген|кен|мен|сы)$"
 )
@@ -66,12 +66,15 @@ def is_word(token: str) -> bool:
 
 def is_kazakh(text: str, tokens: list[str]) -> bool:
     """Names are no evidence, since Russian text spells Kazakh names with Kazakh letters."""
-    own = len(_OWN_LETTER.findall(text))
-    if own * 15 > len(text) and _RUSSIAN_WORDS.isdisjoint(tokens) and not _FOREIGN_LETTER.search(text):
+    if (
+        sum(map(text.count, _OWN_LETTERS)) * 20 > len(text)
+        and _RUSSIAN_WORDS.isdisjoint(tokens)
+        and not _FOREIGN_LETTER.search(text)
+    ):
         return True
     words = [token for at, token in enumerate(tokens) if not at or token[0].islower()]
     kazakh, other = map(sum, zip((0, 0), *map(_evidence, words), strict=True))
-    if own and kazakh:
+    if kazakh and any(map(text.lower().count, _OWN_LETTERS)):
         return bool(kazakh > other)
     return not other and len(words) <= _WORDS_WITHOUT_PROOF and any(is_word(word.lower()) for word in tokens)
 
