@@ -1,6 +1,7 @@
 """Simplifying from Python."""
 
 import asyncio
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,6 +20,8 @@ from .results import Result, Results
 
 if TYPE_CHECKING:
     from .jobs.ray_data import Dataset
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 class Mill:

@@ -9,6 +9,7 @@ import typer
 from ...rules.errors import UsageError
 from . import options
 from .flags import JOB_FLAGS, RUN_FLAGS, taking
+from .unresumable import all_or_nothing
 
 commands = typer.Typer()
 
@@ -48,7 +49,8 @@ def simplify(
         )
     from ..printing import print_simplified
 
-    print_simplified(text or None, options.flags_in(flags), flags["config"], as_json)
+    with all_or_nothing("The result"):
+        print_simplified(text or None, options.flags_in(flags), flags["config"], as_json)
 
 
 def _store(inputs: list[str], output: str, flags: dict[str, Any], retry_failed: bool, as_json: bool) -> None:

@@ -11,6 +11,7 @@ from typer import Option
 from . import options
 from .flags import JOB_FLAGS, RUN_FLAGS, taking
 from .kazakh import PAIR_FLAGS, WORD_FLAGS
+from .unresumable import all_or_nothing
 
 commands = typer.Typer()
 
@@ -48,7 +49,10 @@ def estimate(
     if not pairs and (given := next((name for name in _ONLY_FOR_PAIRS if flags[name]), None)):
         raise typer.BadParameter("it needs --pairs", param_hint=f"--{given.replace('_', '-')}")
     prices = Prices(price, None if token_price is None else _two_prices(token_price))
-    found = driver.estimate(inputs, options.flags_in(flags), flags["config"], prices, deadline, sample, pairs)
+    with all_or_nothing("The estimate"):
+        found = driver.estimate(
+            inputs, options.flags_in(flags), flags["config"], prices, deadline, sample, pairs
+        )
     typer.echo(json.dumps(asdict(found), indent=2) if as_json else driver.describe(found))
 
 

@@ -12,7 +12,7 @@ from ..progress import duration
 from .counts import MEANING_BINS, Counts, Kind
 
 _USABLE = (Status.ON_TARGET, Status.ALREADY_SIMPLE, "kept")
-_ATTEMPTED = (Status.ON_TARGET, Status.NEAREST, Status.PARTIAL, Status.FAILED)
+_ATTEMPTED = (Status.ON_TARGET, Status.NEAREST, Status.PARTIAL, Status.FAILED, "kept", "rejected")
 _REWRITTEN = (Status.ON_TARGET, Status.NEAREST, Status.PARTIAL, "kept")
 _STATUS_ORDER = (*Status, "kept", "rejected", "mined")
 _MOST_BARS = 10
@@ -48,6 +48,7 @@ def figures(counts: Counts, summary: Mapping[str, Any], command: str) -> Figures
     rows, usable = statuses.total(), sum(statuses[status] for status in _USABLE)
     charts = [
         Chart("Mining funnel", "What is left after each step.", _bars(summary.get("funnel") or {})),
+        Chart("Set aside", "Why sentences were not mined.", _bars(summary.get("set_aside") or {})),
         *_levels(counts),
         _by_round(counts),
         _by_gap(counts),
@@ -98,14 +99,14 @@ def _levels(counts: Counts) -> Iterator[Chart]:
 
 def _by_round(counts: Counts) -> Chart:
     attempted = counts.by(lambda kind: kind.rounds, *_ATTEMPTED)
-    hits = counts.by(lambda kind: kind.rounds, Status.ON_TARGET)
+    hits = counts.by(lambda kind: kind.rounds, Status.ON_TARGET, "kept")
     rounds = sorted(attempted)
     bars = [
         Bar(f"round {round}", total / attempted.total(), percent(total, attempted.total()))
         for round, total in zip(rounds, accumulate(hits[round] for round in rounds), strict=True)
     ]
     shown = bars if len(bars) <= _MOST_BARS else [*bars[: _MOST_BARS - 1], bars[-1]]
-    return Chart("Yield by round", "On target so far, of the rows attempted.", shown)
+    return Chart("Yield by round", "Usable so far, of the rows attempted.", shown)
 
 
 def _by_gap(counts: Counts) -> Chart:
