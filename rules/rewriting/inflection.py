@@ -33,13 +33,9 @@ class Place:
     def of(cls, tokens: Sequence[Token], first: int, entry: Substitution) -> "Place":
         earlier = tokens[max(first - 4, 0) : first][::-1]
         governor = next((token for token in earlier if token.xpos != "RB"), _EDGE)
-        after = first + len(entry.hard)
-        return cls(
-            tokens[first + entry.head],
-            *(*earlier, _EDGE)[:1],
-            governor,
-            (*tokens[after : after + 1], _EDGE)[0],
-        )
+        end = first + len(entry.hard)
+        before, after = tokens[first - 1] if first else _EDGE, tokens[end] if end < len(tokens) else _EDGE
+        return cls(tokens[first + entry.head], before, governor, after)
 
     @property
     def is_certain(self) -> bool:
