@@ -18,6 +18,7 @@ from ..models.engines.settings import EngineSettings
 from ..models.lexical_settings import LexicalSettings
 from ..models.settings import ClassifierSettings, MeaningSettings
 from ..rules.errors import UsageError
+from ..rules.kazakh.settings import KazakhSettings
 from ..rules.levels import Level
 from ..rules.section import Section
 
@@ -41,6 +42,10 @@ FLAGS = {
     "max_gpus": "limits.gpus",
     "max_hours": "limits.hours",
     "max_tokens": "limits.tokens",
+    "instructions": "kazakh.instructions",
+    "max_pairs": "kazakh.max_pairs",
+    "exclude": "kazakh.exclude",
+    "stems": "kazakh.words.stems",
     "model": "engine.model",
     "endpoint": "engine.endpoint",
     "ray": "cluster.ray",
@@ -72,6 +77,7 @@ class Settings(MethodSettings):
     lexical: LexicalSettings = LexicalSettings()
     classifier: ClassifierSettings = ClassifierSettings()
     meaning: MeaningSettings = MeaningSettings()
+    kazakh: KazakhSettings = KazakhSettings()
     reading: ReadSettings = ReadSettings()
     shards: ShardSettings = ShardSettings()
     cluster: ClusterSettings = ClusterSettings()

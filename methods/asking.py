@@ -24,11 +24,12 @@ async def ask(
     sample: int = 0,
     temperature: float = 0.0,
     shared: int = 0,
+    opening: str = "",
 ) -> Reply:
     """The seed comes from what is asked, never from arrival order, and the cost is charged to the item."""
     key = f"{item.settings.seed}|{item.target.name}|{role}|{round}|{sample}|{item.text}"
     seed = int.from_bytes(blake2b(key.encode(), digest_size=4).digest()) >> 1
-    request = Request(tuple(messages), max_tokens, temperature, seed, shared)
+    request = Request(tuple(messages), max_tokens, temperature, seed, shared, opening)
     reply = await tools.generate[role](request)
     item.calls.append(Call(role, round, request, reply))
     return reply

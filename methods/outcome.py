@@ -28,7 +28,7 @@ async def simplify_item(item: Item, tools: Tools, method: Method) -> Outcome:
     return replace(
         _settle(item, verdict),
         source_level=item.rating.level,
-        rounds=max((verdict.round for verdict in item.verdicts), default=0),
+        rounds=max((step.round for step in (*item.calls, *item.verdicts)), default=0),
         prompt_tokens=sum(call.reply.prompt_tokens for call in item.calls),
         completion_tokens=sum(call.reply.completion_tokens for call in item.calls),
         trace=(trace_of(item),) if item.settings.trace else (),

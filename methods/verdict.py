@@ -1,15 +1,20 @@
 """The one verdict that cleans, guards and scores every rewrite, whatever the method or round."""
 
+import asyncio
 from collections.abc import Iterable
 
 from ..models.engines.interface import Reply
 from ..rules.cleaning import clean_reply
 from ..rules.levels import Level, Rating
 from ..rules.outcomes import Fault, Reason
+from ..rules.sentences import split_sentences
 from ..rules.words import Vocabulary
 from .item import Draft, Item, Rejection, Verdict
 from .settings import VerdictSettings
 from .tools import Tools
+
+# A probability of entailment and a cosine, both set on errors planted in the TSAR trial references.
+_UNSUPPORTED, _UNRELATED = 0.1, 0.2
 
 
 async def judge_reply(item: Item, tools: Tools, reply: Reply, round: int) -> Verdict:
@@ -22,7 +27,7 @@ async def judge_reply(item: Item, tools: Tools, reply: Reply, round: int) -> Ver
 async def judge(item: Item, tools: Tools, text: str, round: int) -> Verdict:
     if text == item.text:
         return reject(item, text, round, Fault(Reason.UNCHANGED))
-    if fault := await tools.guard(item.text, text, item.keep):
+    if fault := await find_fault(item.text, text, item.keep, tools, item.settings.verdict):
         return reject(item, text, round, fault)
     meaning = await tools.meaning(item.text, text)
     if meaning < item.settings.verdict.min_meaning:
@@ -32,6 +37,26 @@ async def judge(item: Item, tools: Tools, text: str, round: int) -> Verdict:
     draft = Draft(text, round, rating, meaning, vocabulary, miss)
     item.verdicts.append(draft)
     return draft
+
+
+async def find_fault(
+    source: str, rewrite: str, keep: tuple[str, ...], tools: Tools, settings: VerdictSettings
+) -> Fault | None:
+    """The word-level guards, and then the entailment model for what they cannot see."""
+    if fault := await tools.guard(source, rewrite, keep):
+        return fault
+    for claim in (claim for support in await tools.support(source, rewrite) for claim in support.claims):
+        if claim.contradicts > settings.max_contradiction:
+            return Fault(Reason.MEANING_CHANGED, claim.text)
+        if claim.follows < _UNSUPPORTED and await _is_unrelated(claim.text, source, tools):
+            return Fault(Reason.CONTENT_ADDED, claim.text)
+    return None
+
+
+async def _is_unrelated(claim: str, source: str, tools: Tools) -> bool:
+    """Teachers explain hard words in sentences that the source does not entail, but those keep to its subject."""
+    cosines = await asyncio.gather(*(tools.meaning(sentence, claim) for sentence in split_sentences(source)))
+    return max(cosines) < _UNRELATED
 
 
 def reject(item: Item, text: str, round: int, fault: Fault) -> Rejection:

@@ -93,7 +93,8 @@ def zipf(word: str, language: str = "en") -> float:
 @lru_cache(CACHED_WORDS)
 def listed_levels(word: str) -> Mapping[str, float]:
     """cefrpy's level for each Penn tag of a folded word, from 1 (A1) to 6 (C2)."""
-    if not (word.isascii() and word.isalpha()):
+    # cefrpy reads past the end of its table for a word of 25 letters, the longest that it has.
+    if not (word.isascii() and word.isalpha() and len(word) < 25):
         return {}
     return dict(_cefr().get_pos_level_dict_for_word(word, True, True))
 

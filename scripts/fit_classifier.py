@@ -9,7 +9,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -95,11 +95,16 @@ def read_passages() -> list[Example]:
 
 
 def without_test_texts(examples: Sequence[Example], data: Path) -> list[Example]:
-    """Drops whatever shares eight words in a row with a TSAR source or the Wikipedia sample."""
+    is_reserved = reserved_by_tests(data)
+    return [kept for kept in examples if not is_reserved(kept.text)]
+
+
+def reserved_by_tests(data: Path) -> Callable[[str], bool]:
+    """Tells whether a text shares eight words in a row with a TSAR source or the Wikipedia sample."""
     texts = [row["original"] for part in ("trial", "test") for row in read_jsonl(data / f"tsar/{part}.jsonl")]
     texts += [row["text"] for row in read_jsonl(data / "english/wikipedia.jsonl")]
     reserved = set().union(*map(_shingles, texts))
-    return [kept for kept in examples if reserved.isdisjoint(_shingles(kept.text))]
+    return lambda text: not reserved.isdisjoint(_shingles(text))
 
 
 def _shingles(text: str) -> set[tuple[str, ...]]:

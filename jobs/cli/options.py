@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders or globs, local or s3://.")]
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files, folders or globs: local, s3:// or hf://.")
+]
 RunUrl = Annotated[str, Argument(metavar="RUN", help="A run's folder or s3:// prefix.")]
 ToRun = Annotated[str, Option("-o", "--output", metavar="RUN", help="A folder or s3:// prefix for the run.")]
 ToFile = Annotated[str, Option("-o", "--output", metavar="FILE", help="The file to write.")]

@@ -8,6 +8,17 @@ second_writer:
   model: ibm-granite/granite-3.3-8b-instruct
 referee:
   model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+kazakh:
+  model: issai/Qwen3.5-9B-Kazakh
+classifier:
+  models:
+    - AbdullahBarayan/ModernBERT-base-doc_en-Cefr
+    - AbdullahBarayan/ModernBERT-base-doc_sent_en-Cefr
+    - AbdullahBarayan/ModernBERT-base-reference_AllLang2-Cefr2
+meaning:
+  entailment: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
+lexical:
+  analyser: stanza
 ladder:
   unit: paragraph
 shards:
@@ -15,6 +26,7 @@ shards:
 cluster:
   ray: local
   items: 512
-  engine: {cpus: 1, gpus: 0.85}
-  scorers: {cpus: 1, gpus: 0.15}
-  lexical: {cpus: 1, max_replicas: 4}
+  # Ceilings: the pools grow with the backlog, to the cluster's size or --max-gpus.
+  engine: {cpus: 1, gpus: 0.85, max_replicas: 1000}
+  scorers: {cpus: 1, gpus: 0.15, max_replicas: 1000}
+  lexical: {cpus: 1, max_replicas: 1000}

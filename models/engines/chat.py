@@ -27,6 +27,7 @@ class Prompt:
     tokens: list[int]
     shared: int
     """How many leading tokens belong to the request's shared messages."""
+    opening: str = ""
 
 
 class ChatFormat:
@@ -57,7 +58,9 @@ class ChatFormat:
         self.end_tokens: list[int] = sorted(end for end in every_end if end is not None)
 
     def prompt(self, request: Request) -> Prompt:
-        tokens = self.tokens(request.messages)
+        tokens = (
+            self.tokens(request.messages) + self._plain.encode(request.opening, add_special_tokens=False).ids
+        )
         if len(tokens) + request.max_tokens > self.context:
             raise PromptTooLong(
                 f"{len(tokens)} + {request.max_tokens} tokens exceed a context of {self.context}"
@@ -65,7 +68,8 @@ class ChatFormat:
         # A template may write a turn differently when it is the last, so only what matches is shared.
         alone = self._shared_tokens(request.messages[: request.shared]) if request.shared else []
         pairs = list(zip(alone, tokens[:-1], strict=False))
-        return Prompt(tokens, next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs)))
+        shared = next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        return Prompt(tokens, shared, request.opening)
 
     def tokens(self, messages: Sequence[Message], open_reply: bool = True) -> list[int]:
         """The template's markers become special tokens; markers inside a message stay plain text."""
@@ -87,7 +91,7 @@ class ChatFormat:
         """`tokens` are all that the model wrote, with its end token if it got that far."""
         ended = bool(tokens) and tokens[-1] in self.end_tokens
         text = self._tokenizer.decode(list(tokens[:-1] if ended else tokens))
-        return Reply(text, len(prompt.tokens), len(tokens), cut_off=not ended)
+        return Reply(prompt.opening + text, len(prompt.tokens), len(tokens), cut_off=not ended)
 
     def _escape(self, content: str) -> str:
         valid = content.encode(errors="replace").decode()

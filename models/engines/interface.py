@@ -18,6 +18,8 @@ class Request:
     seed: int = 0
     shared: int = 0
     """How many leading messages recur across requests, and so are worth caching."""
+    opening: str = ""
+    """How the reply begins. An endpoint cannot be made to begin so, and writes the whole reply itself."""
 
 
 @dataclass(frozen=True, slots=True)

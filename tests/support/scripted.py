@@ -9,7 +9,9 @@ from levelmill.methods.simplifier import Simplifier
 from levelmill.methods.tools import Role, Tools
 from levelmill.models.engines.interface import Reply
 from levelmill.models.lexical_settings import LexicalSettings
+from levelmill.rules.blocks import Claim, Support, align
 from levelmill.rules.levels import Level, Rating
+from levelmill.rules.sentences import split_sentences
 
 
 @dataclass
@@ -19,6 +21,9 @@ class Script:
     levels: dict = field(default_factory=dict)
     """By text. Any other text is at `otherwise`."""
     meanings: dict = field(default_factory=dict)
+    claims: dict = field(default_factory=dict)
+    """By a rewrite's sentence: the odds of entailment and contradiction. Any other is entailed."""
+    covers: dict = field(default_factory=dict)
     otherwise: Level = Level.C1
     calls: list = field(default_factory=list)
     rated: list = field(default_factory=list)
@@ -40,6 +45,7 @@ class Script:
             generate={role: lambda request, role=role: self._generate(role, request) for role in Role},
             level=self._level,
             meaning=self._meaning,
+            support=self._support,
             vocabulary=singly(lexical.vocabulary),
             analyse=singly(lexical.analyse),
             parse=singly(lexical.parse),
@@ -66,3 +72,11 @@ class Script:
 
     async def _meaning(self, source, rewrite):
         return self.meanings.get(rewrite, 0.9)
+
+    async def _support(self, source, rewrite):
+        def claims(block):
+            return tuple(
+                Claim(text, *self.claims.get(text, (1, 0))) for text in split_sentences(block.rewrite)
+            )
+
+        return tuple(Support(b, claims(b), self.covers.get(b.rewrite, 1)) for b in align(source, rewrite))

@@ -1,0 +1,30 @@
+"""What the rewrite rules can do for an item without a model call. Only rules that lose no fact are used."""
+
+from ...rules.burden import is_long
+from ...rules.levels import Level
+from ...rules.rewriting import quoted_throughout, replace_words, split_sentence, table_with
+from ...rules.rewriting.fronted import split_fronted
+from ..item import Item
+from ..tools import Tools
+from .patchwork import Patchwork
+
+
+async def apply_rules(item: Item, tools: Tools, patchwork: Patchwork, round: int) -> None:
+    table, source = table_with(item.settings.substitutions), await tools.analyse(item.text)
+    quoted = {s.text for s, inside in zip(source, quoted_throughout(source), strict=True) if inside}
+    # Words at the target level give way too: a text of nothing but such words reads as a level harder.
+    easiest = Level(max(item.target - 1, Level.A1))
+
+    async def split(text: str) -> str:
+        if text in quoted or not is_long(text, item.target):
+            return text
+        text = " ".join(map(split_fronted, await tools.analyse(text)))
+        return " ".join(map(split_sentence, await tools.parse(text)))
+
+    async def reword(text: str) -> str:
+        if text in quoted:
+            return text
+        return " ".join(replace_words(s, easiest, table, item.keep) for s in await tools.analyse(text))
+
+    await patchwork.revise(reword, round)
+    await patchwork.revise(split, round)

@@ -1,6 +1,0 @@
-- - Although the harbour had been neglected for decades, the council eventually allocated £4 million to its restoration.
-  - Nobody had looked after the harbour for many years. But in the end, the council gave £4 million to repair it.
-- - Those who consume excessive quantities of salt are considerably more likely to develop heart problems.
-  - People who eat too much salt are much more likely to get heart problems.
-- - She was reluctant to acknowledge it, but her attempts to persuade Daniel had not been particularly successful.
-  - She did not want to say it, but she had tried to change Daniel's mind, and it had not worked very well.

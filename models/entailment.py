@@ -1,0 +1,83 @@
+"""Whether a rewrite and its source say the same, block by block and in both directions."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from ..rules.blocks import Block, Claim, Support, align
+from ..rules.sentences import split_sentences
+from .cefr.transformer import quietly
+from .cefr.windows import batches_by_length
+from .hub import loading, locate
+
+Pair = tuple[str, str]
+Odds = tuple[float, float]
+"""The probabilities of entailment and of contradiction."""
+
+_FLAG = "meaning.entailment"
+# A block that passed alone comes back in every later draft of its item.
+_CACHED_PAIRS = 16_384
+# Tokens in a batch, and the share of a row that may be padding.
+_BATCHES = {"cpu": (1024, 0.3), "cuda": (16_384, 1.0)}
+_SAME: Odds = (1.0, 0.0)
+_UNKNOWN: Odds = (0.0, 0.0)
+
+
+class EntailmentScorer:
+    def __init__(self, name: str, device: str) -> None:
+        folder = locate(name, _FLAG).folder
+        with loading(name, _FLAG), quietly():
+            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32)
+            labels = {label.lower(): index for index, label in model.config.id2label.items()}
+            if not {"entailment", "contradiction"} <= set(labels):
+                raise ValueError(f"its labels are {', '.join(labels)}, not entailment and contradiction")
+        self._model = model.to(device).eval()
+        self._columns = [labels["entailment"], labels["contradiction"]]
+        self._batches = _BATCHES[model.device.type]
+        # With relative positions, as in DeBERTa, a model has no length limit of its own.
+        relative = getattr(model.config, "position_biased_input", True) is False
+        self._longest = 2048 if relative else self._tokenizer.model_max_length
+        self._cache: OrderedDict[Pair, Odds] = OrderedDict()
+
+    def support(self, pairs: Sequence[Pair]) -> list[tuple[Support, ...]]:
+        aligned = [align(source, rewrite) for source, rewrite in pairs]
+        odds = self._odds([pair for blocks in aligned for block in blocks for pair in _questions(block)])
+        return [tuple(_support(block, odds) for block in blocks) for blocks in aligned]
+
+    def _odds(self, pairs: Sequence[Pair]) -> dict[Pair, Odds]:
+        odds = {
+            pair: _SAME if pair[1] in split_sentences(pair[0]) else self._cache.get(pair) for pair in pairs
+        }
+        fresh = self._infer([pair for pair, known in odds.items() if known is None])
+        self._cache.update(fresh)
+        while len(self._cache) > _CACHED_PAIRS:
+            self._cache.popitem(last=False)
+        return {pair: known or fresh.get(pair, _UNKNOWN) for pair, known in odds.items()}
+
+    def _infer(self, pairs: Sequence[Pair]) -> dict[Pair, Odds]:
+        """A pair that is too long for the model is left out, never truncated."""
+        encoded = [(pair, self._tokenizer(*pair, verbose=False)) for pair in pairs]
+        encoded = [(pair, inputs) for pair, inputs in encoded if len(inputs.input_ids) <= self._longest]
+        found = {}
+        for batch in batches_by_length([inputs.input_ids for _, inputs in encoded], *self._batches):
+            padded = self._tokenizer.pad([encoded[index][1] for index in batch], return_tensors="pt")
+            with torch.inference_mode():
+                rows = self._model(**padded.to(self._model.device)).logits.softmax(-1)[:, self._columns]
+            found |= {encoded[index][0]: tuple(row) for index, row in zip(batch, rows.tolist(), strict=True)}
+        return found
+
+
+def _questions(block: Block) -> list[Pair]:
+    """A wrong word stands out more in a sentence of its own than in a whole block."""
+    return [
+        (block.rewrite, block.source),
+        *((block.source, claim) for claim in split_sentences(block.rewrite)),
+    ]
+
+
+def _support(block: Block, odds: dict[Pair, Odds]) -> Support:
+    backward, *forward = _questions(block)
+    return Support(block, tuple(Claim(pair[1], *odds[pair]) for pair in forward), covers=odds[backward][0])
