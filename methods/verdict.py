@@ -54,7 +54,7 @@ async def find_fault(
 
 
 async def _is_unrelated(claim: str, source: str, tools: Tools) -> bool:
-    """Teachers explain hard words in sentences that the source does not entail, but those keep to its subject."""
+    """Teachers add sentences that explain hard words, but those keep to the source's subject."""
     cosines = await asyncio.gather(*(tools.meaning(sentence, claim) for sentence in split_sentences(source)))
     return max(cosines) < _UNRELATED
 

@@ -56,9 +56,8 @@ def usable(judge: Judge, items: Items, options: argparse.Namespace) -> None:
     flags = usable_of(judge, items, measured)
     print(f"ladder: {share(flags)}")
     for target in sorted({item["target_cefr"] for item in items}):
-        print(
-            f"  {target}: {share([f for f, i in zip(flags, items, strict=True) if i['target_cefr'] == target])}"
-        )
+        at_target = [flag for flag, item in zip(flags, items, strict=True) if item["target_cefr"] == target]
+        print(f"  {target}: {share(at_target)}")
     print(dict(Counter(outcome.status.value for outcome in measured.outcomes)))
     print(f"per item: {measured.cpu_seconds / len(items):.1f} CPU-s, {measured.seconds / len(items):.1f} s")
     outputs = [item | {"simplified": o.simplified} for item, o in zip(items, measured.outcomes, strict=True)]
@@ -107,9 +106,8 @@ def replay(judge: Judge, items: Items, options: argparse.Namespace) -> None:
         measured = run("ladder", items, options, endpoint=endpoint.url, model=None)
     first = [each.usable for each in judge(items, [order[0] for order in drafts.values()])]
     print(f"the first draft alone: {share(first)}")
-    print(
-        f"ladder: {share(usable_of(judge, items, measured))}, {measured.calls / len(items):.2f} drafts per item"
-    )
+    print(f"ladder: {share(usable_of(judge, items, measured))}")
+    print(f"drafts per item: {measured.calls / len(items):.2f}")
     print(dict(Counter(outcome.status.value for outcome in measured.outcomes)))
 
 

@@ -1,4 +1,4 @@
-"""A baseline for the ladder's benchmark: every sentence rewritten once after three examples, and delivered as is."""
+"""A baseline: every sentence rewritten once after three examples, and delivered unchecked."""
 
 import asyncio
 

@@ -8,8 +8,8 @@ from .paragraphs import ParagraphWriter
 from .patchwork import Patchwork
 from .sentences import SentenceWriter
 
-# While rounds remain, a draft on target must also keep this much meaning, by level. A2 and B1 are what four in
-# five of the teachers' references in the TSAR trial set keep; the rest are extrapolated.
+# While rounds remain, a draft on target must also keep this much meaning, by level. A2 and B1 are what four
+# in five of the teachers' references in the TSAR trial set keep; the rest are extrapolated.
 _MEANING_AIMS = (0.7, 0.78, 0.86, 0.88, 0.9, 0.9)
 _WRITERS = {"sentence": SentenceWriter, "paragraph": ParagraphWriter}
 

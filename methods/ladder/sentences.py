@@ -20,15 +20,16 @@ _EXAMPLES = (
     ),
     Message(
         "assistant",
-        "The museum opened in 1962. It is on the site of an old factory. It shows paintings by local artists. "
-        "It often holds concerts in the summer.",
+        "The museum opened in 1962. It is on the site of an old factory. It shows paintings by local "
+        "artists. It often holds concerts in the summer.",
     ),
     Message(
         "user", "I stayed at home that day because the roads were closed, hoping that the snow would stop."
     ),
     Message(
         "assistant",
-        "I stayed at home that day. This was because the roads were closed. I hoped that the snow would stop.",
+        "I stayed at home that day. This was because the roads were closed. "
+        "I hoped that the snow would stop.",
     ),
 )
 

@@ -5,9 +5,11 @@ Every change but a joint is therefore left out.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..analyser import analyse
 from ..guards.negation import NEGATIONS
+from ..lexicon import fold, lemmas
 from ..rewriting.edits import Edit, apply
 from ..rewriting.surface_clauses import _starts_clause as starts_clause
 from ..sentences import word_set

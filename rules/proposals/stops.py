@@ -75,7 +75,7 @@ def _begins_addition(left: Sequence[Token], right: Sequence[Token]) -> bool:
         if words[0] == "because" and _is_hedged(left):
             return False
         return _INNER.isdisjoint(words_of(left[1:])) and _begins_statement(right[1:])
-    is_relative = words[0] in ("that", "which", "who") and begins_predicate(right[1:])
+    is_relative = words[0] in ("that", "which", "who") and _begins_predicate(right[1:])
     return (
         (is_relative or words[:2] == ["in", "which"]) and _runs_to_the_end(words) and _ends_indefinite(left)
     )
@@ -101,7 +101,7 @@ def _begins_sequel(left: Sequence[Token], right: Sequence[Token]) -> bool:
     if link in ("because", "as"):
         return not _is_hedged(left)
     # Before a comma and a bare clause stands an opening phrase, however like a statement it looks.
-    return mark != "," or link in _LINKS or (link not in _NOT_VERBS and begins_predicate(right[1:]))
+    return mark != "," or link in _LINKS or (link not in _NOT_VERBS and _begins_predicate(right[1:]))
 
 
 def _is_hedged(left: Sequence[Token]) -> bool:
@@ -110,10 +110,10 @@ def _is_hedged(left: Sequence[Token]) -> bool:
 
 
 def _begins_statement(tokens: Sequence[Token]) -> bool:
-    return begins_predicate(tokens) or starts_clause(tokens)
+    return _begins_predicate(tokens) or starts_clause(tokens)
 
 
-def begins_predicate(tokens: Sequence[Token]) -> bool:
+def _begins_predicate(tokens: Sequence[Token]) -> bool:
     """Leniently: the tagger takes many verbs for nouns, and a wrong guess costs only a call."""
     verb = next((token for token in tokens if token.xpos != "RB"), tokens[0])
     word = fold(verb.text)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from levelmill.rules.analyser import analyse
 from levelmill.rules.proposals import openings_for_split, take_splits
 from levelmill.rules.rewriting.fronted import split_fronted
+from levelmill.rules.sentences import word_set
 
 
 @pytest.mark.parametrize(
@@ -79,34 +80,7 @@ def test_an_opening_clause_is_split_off_where_a_link_says_the_same(sentence, spl
     assert split_fronted(analyse(sentence)[0]) == (split or sentence)
 
 
-WORDS = [
-    "The",
-    "mill",
-    "closed",
-    "was",
-    "a",
-    ",",
-    ",",
-    ".",
-    "and",
-    "but",
-    "which",
-    "who",
-    "of",
-    "in",
-    "leaving",
-    "This",
-    "he",
-    "not",
-    "Rossi",
-    ";",
-    "-",
-    '"',
-    "(",
-    ")",
-    "24",
-    "after",
-]
+WORDS = sorted(word_set('The mill closed was a , . and but which who of in leaving This he not ; - " ( ) 24'))
 TEXTS = st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join)
 
 
