@@ -72,7 +72,7 @@ def _entries(file: InputFile) -> Iterator[Entry]:
 
 
 def _without_header(file: InputFile) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     with closing(read_lines(file, detect_encoding(file))) as lines:
         for line in (line for line in lines if line.strip(" \t\n,;|")):
             if not (match := _BARE_ENTRY.fullmatch(line)):

@@ -1,6 +1,6 @@
 """The ensemble against one transformers pipeline per model at batch 32, as TSAR's scoring script runs them.
 
-python scripts/benchmark_ensemble.py MODEL MODEL MODEL [--paragraphs 96] [--device cuda]
+python scripts/benchmark_ensemble.py MODEL MODEL MODEL [--paragraphs 64] [--device cuda]
 """
 
 import argparse
@@ -50,7 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=list(TSAR_MODELS))
     parser.add_argument("--data", type=Path, default=os.environ.get("LEVELMILL_DATA", "public-data"))
-    parser.add_argument("--paragraphs", type=int, default=96)
+    parser.add_argument("--paragraphs", type=int, default=64)
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     texts = paragraphs(arguments.data, arguments.paragraphs)

@@ -26,7 +26,7 @@ class TransformerClassifier:
     def __init__(self, model: Any, tokenizer: Any, window: int | None = None, bfloat16: bool = False) -> None:
         self.windower = Windower(tokenizer, longest_window(tokenizer, model.config, window))
         self._model = model.eval()
-        self._levels = label_levels(model.config.id2label, model.name_or_path)
+        self._levels = np.array(label_levels(model.config.id2label, model.name_or_path))
         self._bfloat16 = bfloat16
         self._tokens, self._slack = _CPU_BATCH if model.device.type == "cpu" else _GPU_BATCH
         # A model that reads its verdict off the last position cannot have padding put there.

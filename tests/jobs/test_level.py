@@ -103,3 +103,8 @@ def test_from_a_bucket_to_a_bucket(bucket, s3_client):
     row = json.loads(s3_client.get_object(Bucket=name, Key="levels.jsonl")["Body"].read())
     assert (row["id"], row["cefr"]) == ("007", "A1")
     assert s3_client.list_objects_v2(Bucket=name)["KeyCount"] == 2
+
+
+def test_words_of_every_length_are_graded(tmp_path):
+    rows = levelled(tmp_path, [{"text": f"We saw the {'z' * n} in the garden."} for n in range(20, 30)])
+    assert [len(row["hard_words"]) for row in rows] == [1] * 10

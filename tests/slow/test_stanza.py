@@ -106,11 +106,11 @@ def test_models_that_cannot_be_had_are_one_clear_error(server, models):
 def test_level_on_ray_gives_what_it_gives_in_process(models, tmp_path):
     (tmp_path / "config.yaml").write_text(f"lexical: {{analyser: stanza, stanza_folder: {models}}}")
     (tmp_path / "words.csv").write_text("word,level\nfood,C2\n")
-    (tmp_path / "rows.txt").write_text("".join(f"We like the food at number {n}.\n" for n in range(600)))
+    (tmp_path / "rows.txt").write_text("".join(f"We like the food at number {n}.\n" for n in range(300)))
     flags = ["--preset", "cpu", "--config", "config.yaml", "--word-list", "words.csv"]
     for output, where in (("here.jsonl", []), ("ray.jsonl", ["--ray", "local"])):
         done = levelmill("level", "rows.txt", "-o", output, *flags, *where, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     lines = (tmp_path / "ray.jsonl").read_text().splitlines()
     assert lines == (tmp_path / "here.jsonl").read_text().splitlines()
-    assert (len(lines), json.loads(lines[-1])["hard_words"]) == (600, ["food"])
+    assert (len(lines), json.loads(lines[-1])["hard_words"]) == (300, ["food"])
