@@ -51,13 +51,17 @@ def pairs(
     from ..status import describe, run_status
 
     run = driver.pairs(inputs, output, options.flags_in(flags), flags["config"], mine_only)
-    status, page = run_status(run), write_report(run)
+    status = run_status(run)
+    page = write_report(run) if status["rows"] else None
     if as_json:
         typer.echo(json.dumps(status, indent=2))
         return
     typer.echo(describe(status))
     if set_aside := status["set_aside"]:
         typer.echo("Set aside: " + ", ".join(f"{reason}: {count:,}" for reason, count in set_aside.items()))
+    if page is None:
+        typer.echo("No complex Kazakh sentence was found.")
+        return
     typer.echo(f"\nReport: {page}")
     typer.echo(f"All rows: levelmill export {shlex.quote(output)} -o sentences.csv")
     if status["statuses"]["kept"]:

@@ -20,6 +20,7 @@ from ...rules.kazakh.settings import KazakhSettings
 from ...rules.kazakh.text import tokens_of
 from ..progress import console
 from .mining import FUNNEL
+from .settings import SERVED
 from .splits import SPLITS, Row, Splitter, make_splitter
 from .summary import summarise
 
@@ -66,7 +67,7 @@ def export_dataset(run_url: str, folder: str) -> dict[str, int]:
     sides = kept.statistics(splitter)
     by_row = bool(text_files and not splitter.whole_files)
     mining = Mine(run.url, settings).counts(FUNNEL) or {}
-    card = {"manifest": manifest, "settings": settings, "sides": sides, "by_row": by_row}
+    card = {"manifest": manifest, "settings": settings, "sides": sides, "by_row": by_row, "served": SERVED}
     # The card comes first, as the mark by which a second attempt knows the folder for ours.
     place.replace(_CARD, _card(**card, summary=summarise(run, mining), finished=run.finished()))
     place.delete(split + suffix for split in SPLITS for suffix in _FORMATS)

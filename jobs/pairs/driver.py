@@ -14,6 +14,7 @@ from ...corpus.readers import check_input
 from ...corpus.settings import ReadSettings
 from ...corpus.shards import Begun, Shard
 from ...corpus.store import PROGRESS, Run
+from ...models.engines.settings import EngineSettings
 from ...models.hub import revision_of
 from ...rules.errors import UsageError
 from ...rules.kazakh.filters import PairStatus
@@ -21,9 +22,10 @@ from ..driver import resumed_preset, work_through
 from ..identity import recorded
 from ..progress import console
 from ..settings import Layer, Settings
+from ..waiting import run_to_end
 from .jobs import storing_job, tally_with_begun, writing_job
 from .mining import count_words, excluded_sentences, mine_sentences, mined_files
-from .settings import mining_identity, pairs_settings, writing_identity
+from .settings import SERVED, mining_identity, pairs_settings, writing_identity
 from .summary import summarise
 
 
@@ -55,7 +57,8 @@ def pairs(
         _write(run, mine, settings, storing_job(settings), limit=settings.kazakh.max_pairs)
     else:
         job = replace(writing_job(mine, settings, run), began=began)
-        _reopen_unwritten(run, settings.kazakh.max_pairs)
+        if _reopen_unwritten(run, settings.kazakh.max_pairs):
+            run.record_models(_revisions(settings))
         _write(run, mine, settings, job)
         # A pair that was lost with its runner has been counted, and is then made up for.
         while _reopen_unwritten(run, settings.kazakh.max_pairs):
@@ -84,9 +87,10 @@ def _begin(run: Run, settings: Settings, mine_only: bool) -> None:
             run.amend(identity={key: manifest.identity[key] for key in mining} | writing, models={})
         elif mine_only and earlier:
             raise UsageError(f"{run.url} already holds pairs; drop --mine-only or use a new -o")
-    run.begin("pairs", recorded(settings), mining | writing)
-    run.amend(settings=recorded(settings))
-    if not mine_only and not (run.finished() and run.manifest().models):
+    used = recorded(settings) | ({"engine": None} if mine_only else {})
+    run.begin("pairs", used, mining | writing)
+    run.amend(settings=used)
+    if not mine_only and not run.finished():
         run.record_models(_revisions(settings))
 
 
@@ -100,7 +104,20 @@ def _revisions(settings: Settings) -> dict[str, str]:
     revisions = {encoder: revision_of(encoder, "kazakh.filters.meaning_model")}
     if engine.model and engine.kind != "endpoint":
         revisions[engine.model] = revision_of(engine.model, "--model", engine.revision)
+    if not engine.model:
+        revisions[SERVED] = run_to_end(_served_model(engine))
     return revisions
+
+
+async def _served_model(settings: EngineSettings) -> str:
+    """The data set's card must name it."""
+    from ...models.engines.endpoint import EndpointEngine
+
+    engine = EndpointEngine(settings)
+    try:
+        return await engine.only_model()
+    finally:
+        await engine.close()
 
 
 def _write(run: Run, mine: Mine, settings: Settings, job: Job, limit: int | None = None) -> None:

@@ -13,6 +13,9 @@ from ...rules.errors import UsageError
 from ..identity import identity, recorded
 from ..settings import Layer, Settings, load_settings
 
+SERVED = "the endpoint's model"
+"""Among a manifest's models, the name of one that the user left to the endpoint."""
+
 
 def pairs_settings(
     flags: Layer, config: Path | Layer | None, resumed_preset: str | None = None, writes: bool = True

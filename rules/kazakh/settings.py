@@ -45,7 +45,7 @@ class MiningSettings(Section):
 
 class FilterSettings(Section):
     meaning_model: str = "sentence-transformers/LaBSE"
-    min_meaning: float = Field(default=0.7, ge=0, le=1)
+    min_meaning: float = Field(default=0.65, ge=0, le=1)
     min_length: NonNegativeFloat = 0.5
     max_length: PositiveFloat = 1.5
     """These two bound the output's characters as a share of the source's."""
