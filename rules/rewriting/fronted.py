@@ -7,7 +7,7 @@ from .boundaries import LEAST_WORDS
 from .clauses import FINITE, SUBJECT_PRONOUNS, count_words, has_scope, is_negated
 from .edits import Edit, apply
 from .enclosures import enclosures
-from .surface_clauses import _starts_clause as starts_clause
+from .surface_clauses import starts_clause as starts_clause
 
 _LINKS = {
     ("although",): "But",

@@ -27,7 +27,7 @@ def _opening(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause]:
     """ "Although A, B." With a second comma, there is no telling where A ends."""
     if words[0] in OPTIONAL_LINKS and sum(word in _BREAKS for word in words) == 1 and "," in words:
         comma = words.index(",")
-        if _starts_clause(tokens[1:comma]) and _starts_clause(tokens[comma + 1 :]):
+        if starts_clause(tokens[1:comma]) and starts_clause(tokens[comma + 1 :]):
             yield Clause(Kind.ADVERBIAL, 0, comma - 1)
 
 
@@ -53,7 +53,7 @@ def _following(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause
         word, mark = words[at], words[at - 1]
         if not (mark == ";" or word in JOINERS or word in OPTIONAL_LINKS or word in ("which", "who")):
             continue
-        if not _has_main_verb(tokens[main:at]):
+        if not has_main_verb(tokens[main:at]):
             continue
         if _is_independent(tokens[main:at], tokens[at:]):
             yield Clause(Kind.INDEPENDENT, at, last)
@@ -62,7 +62,7 @@ def _following(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause
             continue
         elif word in ("which", "who") and mark == ",":
             yield Clause(Kind.RELATIVE, at, last)
-        elif word in OPTIONAL_LINKS and _starts_clause(tokens[at + 1 :]):
+        elif word in OPTIONAL_LINKS and starts_clause(tokens[at + 1 :]):
             ends_a_thought = mark == "," or (
                 word != "though" and tokens[at - 1].upos in ("NOUN", "PROPN", "ADJ")
             )
@@ -78,8 +78,8 @@ def _is_independent(left: Sequence[Token], right: Sequence[Token]) -> bool:
     if mark == ";":
         aside = 2 if rest[0].upos == "ADV" and rest[1].text == "," else 0
         is_list = any(token.text == ":" for token in left) or any(token.text == ";" for token in right)
-        return not is_list and _starts_clause(rest[aside:])
-    if link not in JOINERS or not _starts_clause(rest):
+        return not is_list and starts_clause(rest[aside:])
+    if link not in JOINERS or not starts_clause(rest):
         return False
     is_plain = _EMBEDDING.isdisjoint(fold(token.text) for token in left)
     has_pronoun = fold(rest[0].text) in SUBJECT_PRONOUNS or rest[0].xpos == "EX"
@@ -90,10 +90,10 @@ def _is_independent(left: Sequence[Token], right: Sequence[Token]) -> bool:
         return True
     # In "A, B, and C were there", the comma belongs to a list.
     since_comma = max((at for at, token in enumerate(left[:-1]) if token.text == ","), default=0)
-    return is_plain and (has_pronoun or since_comma == 0 or _starts_clause(left[since_comma + 1 :]))
+    return is_plain and (has_pronoun or since_comma == 0 or starts_clause(left[since_comma + 1 :]))
 
 
-def _has_main_verb(tokens: Sequence[Token]) -> bool:
+def has_main_verb(tokens: Sequence[Token]) -> bool:
     """Whether a verb with a subject comes before anything that could embed it."""
     for at, token in enumerate(tokens):
         if fold(token.text) in _EMBEDDING or token.upos == "SCONJ" or token.xpos == "WRB":
@@ -103,7 +103,7 @@ def _has_main_verb(tokens: Sequence[Token]) -> bool:
     return False
 
 
-def _starts_clause(tokens: Sequence[Token]) -> bool:
+def starts_clause(tokens: Sequence[Token]) -> bool:
     verb = next((at for at in range(min(len(tokens), _LONGEST_SUBJECT + 1)) if _is_finite(tokens, at)), 0)
     subject = [token for token in tokens[:verb] if token.xpos != "RB"]
     if not subject:
