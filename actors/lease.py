@@ -9,7 +9,6 @@ from typing import Any
 import ray
 
 
-@ray.remote(num_cpus=0, lifetime="detached", max_restarts=-1, resources={"node:__internal_head__": 0.001})
 class _Lease:
     def __init__(self, applications: Sequence[str], seconds: float) -> None:
         self._renewed = asyncio.Event()
@@ -39,7 +38,10 @@ def remove(applications: Sequence[str]) -> None:
 @contextmanager
 def leased(applications: Sequence[str], seconds: float) -> Iterator[None]:
     """Removes the applications at the end, or `seconds` after this process dies."""
-    lease: Any = _Lease.remote(applications, seconds)  # type: ignore[attr-defined]
+    actor_class: Any = ray.remote(_Lease)
+    lease = actor_class.options(
+        num_cpus=0, lifetime="detached", max_restarts=-1, resources={"node:__internal_head__": 0.001}
+    ).remote(applications, seconds)
     ended = threading.Event()
 
     # In a thread, since a caller may block its event loop for as long as it likes.

@@ -32,9 +32,11 @@ class _RunnerActor:
 
 class RemoteRunner:
     def __init__(self, make: Callable[[], ShardRunner], options: Mapping[str, Any], stall: float) -> None:
-        self._new_actor = lambda: ray.remote(_RunnerActor).options(**options).remote(make)
+        actor_class: Any = ray.remote(_RunnerActor)
+        self._new_actor: Callable[[], Any] = lambda: actor_class.options(**options).remote(make)
         self._actor = self._new_actor()
         self._stall = stall
+        self._answered: Any = None
 
     async def start(self, shard: Shard) -> None:
         with suppress(Death):  # `finish` begins it again
@@ -65,11 +67,13 @@ class RemoteRunner:
     async def reading(self) -> Reading:
         actor = self._actor
         try:
-            async with asyncio.timeout(self._stall):
+            # One that has never answered is not frozen: it is waiting for a machine, or importing.
+            async with asyncio.timeout(self._stall if actor is self._answered else None):
                 reading: Reading = await self._call("reading")
         except (Death, TimeoutError):
             self._replace(actor)
             return Reading({}, Counter(), 0, 0)
+        self._answered = actor
         return reading
 
     async def close(self) -> None:

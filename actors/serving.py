@@ -130,9 +130,9 @@ class OnRay:
             # Queueing in Serve's router costs CPU. The runners bound what is in flight.
             max_ongoing_requests=100_000,
             health_check_period_s=min(2, stall / 4),
-            health_check_timeout_s=min(30, stall / 2),
+            health_check_timeout_s=min(30, stall / 5),
             graceful_shutdown_wait_loop_s=0.1,
-            graceful_shutdown_timeout_s=min(30, stall / 4),
+            graceful_shutdown_timeout_s=min(30, stall / 10),
             max_constructor_retry_count=5,
             logging_config=_QUIET,
         )

@@ -27,9 +27,10 @@ class Tally:
     @classmethod
     def of(cls, table: pa.Table) -> Self:
         """A column that a command does not write counts as empty."""
-        statuses, reasons, rounds, prompts, completions = (
+        columns: list[list[Any]] = [
             table[name].to_pylist() if name in table.column_names else [] for name in _COLUMNS
-        )
+        ]
+        statuses, reasons, rounds, prompts, completions = columns
         return cls(
             Counter(statuses),
             Counter(filter(None, reasons)),

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..actors.crew import Job, run_shards
+from ..actors.toolbox import LEXICAL
 from ..corpus.inputs import find_inputs
 from ..corpus.ledger import Ledger
 from ..corpus.readers import check_input
@@ -51,8 +52,8 @@ def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) ->
     total = run.stored_plan().rows if retrying is None else left
     if left < total:
         console.print(f"Resuming: {total - left:,} of {total:,} rows are done.")
-    ledger = Ledger(run, run.committed())
-    with publish_progress(ledger, left) as published, show_progress(total, total - left) as show:
+    ledger, models = Ledger(run, run.committed()), any(pool.name != LEXICAL for pool in job.pools)
+    with publish_progress(ledger, left) as published, show_progress(total, total - left, models) as show:
 
         def on_progress(done: int) -> None:
             show(done)

@@ -76,9 +76,8 @@ class Scorers:
             names = models.TSAR_MODELS
             for name in names:
                 revision_of(name, "--metrics (`builtin` needs no such model)")
-        settings = (
-            models.ClassifierSettings(models=names, rule="official") if names else models.ClassifierSettings()
-        )
+        rule = {"rule": "official"} if names else {}
+        settings = models.ClassifierSettings.model_validate({"models": names, **rule})
         classifier = load_classifier(settings, self._scoring.device)
 
         def classify(texts: Sequence[str]) -> list[Level]:

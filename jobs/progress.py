@@ -24,10 +24,11 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 
 @contextmanager
-def show_progress(total: int, before: int = 0) -> Iterator[Callable[[int], None]]:
+def show_progress(total: int, before: int = 0, models: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the rows done since the start. `before` were done by earlier runs."""
+    starting = _LOADING if models else "Starting"
     if not console.is_terminal:
-        console.print(_LOADING)
+        console.print(starting)
         yield _Lines(total, before).update
         return
     columns = (
@@ -38,7 +39,7 @@ def show_progress(total: int, before: int = 0) -> Iterator[Callable[[int], None]
         TimeRemainingColumn(),
     )
     with Progress(*columns, console=console, transient=True, speed_estimate_period=_RATE_SECONDS) as bar:
-        task = bar.add_task(_LOADING, total=None, completed=before)
+        task = bar.add_task(starting, total=None, completed=before)
         yield lambda done: bar.update(task, description="Rows", total=total, completed=before + done)
 
 

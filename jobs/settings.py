@@ -117,7 +117,7 @@ def _over_preset(preset: str, chosen: Layer) -> dict[str, Any]:
     if _at(chosen, "engine", "endpoint") or _at(chosen, "engine", "model"):
         # The model that the user gave plays every role that they named no other for.
         base |= dict.fromkeys(OTHER_ROLES)
-    merged = _merge(base, chosen) | {"preset": preset}
+    merged = _merge(base, {**chosen, "preset": preset})
     for role in OTHER_ROLES:
         if isinstance(merged.get(role), Mapping) and isinstance(merged["engine"], Mapping):
             kind = {"kind": "endpoint", "model": None} if merged[role].get("endpoint") else {}

@@ -1,18 +1,19 @@
 """Tokens and n-grams for the metrics that count them."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Literal
 
-import regex
 from sacrebleu.metrics.bleu import BLEU
 
 Tokenizer = Literal["13a", "intl"]
 """sacreBLEU's. Published English scores use 13a, which leaves «»—… stuck to words; intl splits them off."""
 
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+# With combining accents, such as a stress mark.
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 
 
 def composed(text: str) -> str:
@@ -26,7 +27,7 @@ def tokens(text: str, tokenizer: Tokenizer) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """Runs of letters and digits in any script, in lower case."""
+    """Runs of letters and digits in any alphabet, in lower case."""
     return list(_WORD.findall(composed(text).lower()))
 
 

@@ -61,7 +61,7 @@ class EntailmentScorer:
         """A pair that is too long for the model is left out, never truncated."""
         encoded = [(pair, self._tokenizer(*pair, verbose=False)) for pair in pairs]
         encoded = [(pair, inputs) for pair, inputs in encoded if len(inputs.input_ids) <= self._longest]
-        found = {}
+        found: dict[Pair, Odds] = {}
         for batch in batches_by_length([inputs.input_ids for _, inputs in encoded], *self._batches):
             padded = self._tokenizer.pad([encoded[index][1] for index in batch], return_tensors="pt")
             with torch.inference_mode():

@@ -77,7 +77,8 @@ class Lstm(nn.Module):
         """Greedy, in at most each text's limit of words. The unknown word is never written."""
         sources = [self.ids(text) for text in texts]
         state, fed = self._encode(sources)
-        steps, ended = [], torch.zeros_like(fed, dtype=torch.bool)
+        steps: list[Tensor] = []
+        ended = torch.zeros_like(fed, dtype=torch.bool)
         while len(steps) < max(limits) and not ended.all():
             logits, state = self._step(fed, state)
             fed = logits[:, END:].argmax(-1) + END

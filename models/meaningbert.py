@@ -41,7 +41,7 @@ class MeaningBert:
         whole = self._tokenizer(texts, rewrites, verbose=False)["input_ids"]
         self.truncated += sum(len(tokens) > self._limit for tokens in whole)
         encoded = self._tokenizer(texts, rewrites, truncation=True, max_length=self._limit)
-        scores = {}
+        scores: dict[int, float] = {}
         for batch in batches_by_length(encoded["input_ids"], _BATCH_TOKENS, _MOST_PADDING):
             chosen = {field: [values[i] for i in batch] for field, values in encoded.items()}
             padded = self._tokenizer.pad(chosen, return_tensors="pt").to(self._model.device)

@@ -21,7 +21,7 @@ class ClassifierSettings(Section):
     rule: Literal["official", "majority"] = "official"
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     """`auto` is bfloat16 on a GPU that has it, and otherwise float32."""
-    window: int | None = Field(None, ge=16)
+    window: int | None = Field(default=None, ge=16)
     """The most tokens read at a time. None means each model's own limit."""
 
 

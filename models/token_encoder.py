@@ -72,7 +72,7 @@ class TokenEncoder:
 
     @torch.inference_mode()
     def _states(self, windows: list[list[int]]) -> dict[int, NDArray[np.float32]]:
-        states = {}
+        states: dict[int, NDArray[np.float32]] = {}
         for batch in batches_by_length(windows, _BATCH_TOKENS, _MOST_PADDING):
             pad = self._tokenizer.pad_token_id or 0
             inputs = model_inputs([windows[index] for index in batch], pad, self._model.device)

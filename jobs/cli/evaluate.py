@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from . import options
 from .train_writers import EnglishTarget, KazakhInstructions
+from .unresumable import all_or_nothing
 
 commands = typer.Typer()
 
@@ -68,7 +69,8 @@ def evaluate(
         device=device or ("cuda" if has_gpu() else "cpu"),
         seed=seed,
     )
-    found = driver.evaluate(outputs, scoring, gold, Undelivered(undelivered) if undelivered else None)
+    with all_or_nothing("The table"):
+        found = driver.evaluate(outputs, scoring, gold, Undelivered(undelivered) if undelivered else None)
     typer.echo(
         json.dumps(evaluate_table.as_json(found), indent=2) if as_json else evaluate_table.as_text(found)
     )

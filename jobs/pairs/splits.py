@@ -41,7 +41,7 @@ def make_splitter(
 
 def _about(wanted: float, sizes: Counter[int]) -> list[int]:
     """Buckets that fit in `wanted` pairs, or else the smallest. One is always left to train on."""
-    chosen = []
+    chosen: list[int] = []
     for bucket in sorted(sizes):
         if sizes[bucket] <= round(wanted) and len(chosen) < len(sizes) - 1:
             chosen.append(bucket)

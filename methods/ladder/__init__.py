@@ -11,13 +11,13 @@ from .sentences import SentenceWriter
 # While rounds remain, a draft on target must also keep this much meaning, by level. A2 and B1 are what four
 # in five of the teachers' references in the TSAR trial set keep; the rest are extrapolated.
 _MEANING_AIMS = (0.7, 0.78, 0.86, 0.88, 0.9, 0.9)
-_WRITERS = {"sentence": SentenceWriter, "paragraph": ParagraphWriter}
 
 
 async def ladder(item: Item, tools: Tools) -> Verdict:
     settings, patchwork = item.settings.ladder, Patchwork(item, tools)
-    writer = _WRITERS[settings.unit](item, tools, patchwork)
+    writer: SentenceWriter | ParagraphWriter = ParagraphWriter(item, tools, patchwork)
     if settings.unit == "sentence":
+        writer = SentenceWriter(item, tools, patchwork)
         await apply_rules(item, tools, patchwork, round=1)
         await patchwork.judge_easiest(round=1)
     for round in range(1, (item.max_rounds or settings.max_rounds) + 1):

@@ -4,6 +4,7 @@ import asyncio
 
 from ...models.engines.interface import Message, PromptTooLong, Reply
 from ...rules.blocks import align
+from ...rules.guards import terms_in
 from ...rules.outcomes import Reason
 from ..asking import ask, room_for
 from ..item import Draft, Item, Verdict
@@ -45,9 +46,10 @@ class ParagraphWriter:
     async def _ask(self, round: int) -> Reply:
         item, last = self._item, self._last
         temperature = item.settings.ladder.temperature if last else 0
+        system = render(item, "ladder-system", keep=terms_in(item.text, item.keep))
 
         async def send(*turns: Message) -> Reply:
-            messages = [Message("system", render(item, "ladder-system")), Message("user", item.text), *turns]
+            messages = [Message("system", system), Message("user", item.text), *turns]
             room = room_for(item.text)
             return await ask(
                 item, self._tools, messages, round=round, max_tokens=room, temperature=temperature

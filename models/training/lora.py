@@ -82,13 +82,14 @@ def _with_adapter(source: Path, settings: LoraTraining, processes: Any) -> Any:
     on_gpu = processes.device.type == "cuda"
     # One process spreads a model over all the GPUs; several processes hold a copy each.
     spread = on_gpu and processes.num_processes == 1 and torch.cuda.device_count() > 1
-    model, report = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         source,
         dtype=torch.bfloat16 if has_bfloat16(processes.device.type) else torch.float32,
         device_map="auto" if spread else {"": processes.device if on_gpu else "cpu"},
         trust_remote_code=False,
         output_loading_info=True,
     )
+    model, report = loaded
     if report["missing_keys"]:
         raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
     if on_gpu:

@@ -37,7 +37,7 @@ def _declined(stem: str, oblique: str, dative: str, cases: str) -> dict[str, tup
 
 
 def _irregular() -> dict[str, tuple[str, tuple[str, ...]]]:
-    forms = {}
+    forms: dict[str, tuple[str, tuple[str, ...]]] = {}
     for stem, oblique, dative in (("ол", "о", "оған"), ("бұл", "бұ", "бұған"), ("сол", "со", "соған")):
         forms |= _declined(stem, oblique, dative, "ның ны нда дан нан нымен ндағы")
         for case in ("", "дың", "ға", "ды", "да", "дан", "мен"):

@@ -116,6 +116,8 @@ def _lost_ending(before: list[str], after: list[str]) -> float:
     Kazakh puts the main clause last. An output that goes on in words of its own has reworded it, not lost it.
     """
     old, new = [word[:_ROOT] for word in before], [word[:_ROOT] for word in after]
+    if before[-1:] == after[-1:]:
+        return 0
     left = {root: new.count(root) for root in new}
     last = -1
     for at, root in enumerate(old):

@@ -11,7 +11,7 @@ from ..analyser import analyse
 from ..guards.negation import NEGATIONS
 from ..lexicon import fold, lemmas
 from ..rewriting.edits import Edit, apply
-from ..rewriting.surface_clauses import starts_clause as starts_clause
+from ..rewriting.surface_clauses import starts_clause
 from ..sentences import word_set
 from ..tokens import Sentence, Token
 from .changes import Change, changes, content_beyond, words_of

@@ -6,8 +6,7 @@ from itertools import pairwise, takewhile
 from ..analyser import analyse
 from ..lexicon import fold, lemmas
 from ..rewriting.clauses import FINITE, count_words, has_scope, is_negated
-from ..rewriting.surface_clauses import has_main_verb as has_main_verb
-from ..rewriting.surface_clauses import starts_clause as starts_clause
+from ..rewriting.surface_clauses import has_main_verb, starts_clause
 from ..sentences import word_set
 from ..tokens import Token
 from .changes import words_of

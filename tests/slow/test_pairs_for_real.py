@@ -12,9 +12,12 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_replay_of_kazsim_is_mostly_kept(public_data, endpoint, tmp_path):
-    source = public_data / "kazakh" / "kazsim.jsonl"
-    rows = map(json.loads, source.read_text().splitlines())
-    answers = {found: row["reference"] for row in rows for found in sentences_in(row["original"])}
+    rows = map(json.loads, (public_data / "kazakh" / "kazsim.jsonl").read_text().splitlines())
+    # The answer to a row of several sentences is the answer to none of them.
+    split = ((sentences_in(row["original"]), row["reference"]) for row in rows)
+    answers = {sentences[0]: reference for sentences, reference in split if len(sentences) == 1}
+    source = tmp_path / "kazsim.txt"
+    source.write_text("\n".join(answers))
     endpoint.reply = lambda body: answers[asked(body)]
     run = tmp_path / "run"
     done = levelmill(
