@@ -4,6 +4,7 @@ from ...rules.burden import is_long
 from ...rules.levels import Level
 from ...rules.rewriting import quoted_throughout, replace_words, split_sentence, table_with
 from ...rules.rewriting.fronted import split_fronted
+from ...rules.rewriting.trailing import split_trailing
 from ..item import Item
 from ..tools import Tools
 from .patchwork import Patchwork
@@ -18,7 +19,8 @@ async def apply_rules(item: Item, tools: Tools, patchwork: Patchwork, round: int
     async def split(text: str) -> str:
         if text in quoted or not is_long(text, item.target):
             return text
-        text = " ".join(map(split_fronted, await tools.analyse(text)))
+        for rule in (split_fronted, split_trailing):
+            text = " ".join(map(rule, await tools.analyse(text)))
         return " ".join(map(split_sentence, await tools.parse(text)))
 
     async def reword(text: str) -> str:
@@ -26,5 +28,6 @@ async def apply_rules(item: Item, tools: Tools, patchwork: Patchwork, round: int
             return text
         return " ".join(replace_words(s, easiest, table, item.keep) for s in await tools.analyse(text))
 
-    await patchwork.revise(reword, round)
-    await patchwork.revise(split, round)
+    # A second pass splits the parts of the first.
+    for edit in (split, split, reword):
+        await patchwork.revise(edit, round)

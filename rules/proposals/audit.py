@@ -54,6 +54,7 @@ _DENIALS = NEGATIONS | {"n't"}
 _SUBJECTS = word_set("the this these he she it they we i")
 _OPENERS = word_set("and but so then also")
 _NOT_OPENERS = word_set("which who whom whose because although though whereas including")
+_FRONTED = word_set("while if when")
 _RESULTS = word_set("fuelling fueling causing prompting triggering resulting")
 _LONGEST_JOINT = 8
 
@@ -99,11 +100,11 @@ def _is_split(change: Change, source: Sequence[Token], rewrite: Sequence[Token])
         return False
     if len(_DENIALS.intersection(joint)) != len(_DENIALS.intersection(words_of(change.old))):
         return False
-    if _leaves_participle(change, source):
+    if _leaves_participle(change, source) or _changes_subject(change, source):
         return False
     # The joint may repeat what went before, such as the subject, and may add nothing else.
     added = {token.lemma for token in content_beyond(change.gained, source[: change.at])}
-    is_result = len(change.lost) == 1 and change.lost[0].text in _RESULTS and added <= {"lead", "cause"}
+    is_result = len(change.lost) == 1 and change.lost[0].text in _RESULTS and added in ({"lead"}, {"cause"})
     return _is_sentence(rest) and (is_result or not (added or change.lost))
 
 
@@ -112,6 +113,13 @@ def _leaves_participle(change: Change, source: Sequence[Token]) -> bool:
     rest = words_of(source[change.at :])
     after_and = rest[rest.index("and") + 1 :][:2] if "and" in rest[2:] else []
     return any(word.endswith("ing") for word in rest[:3]) and any(word.endswith("ing") for word in after_and)
+
+
+def _changes_subject(change: Change, source: Sequence[Token]) -> bool:
+    """In "The town is small and has a port", the port is the town's, and no "this" can have it."""
+    link = next(word for word in words_of(source[change.at :]) if word.isalpha())
+    is_own = "this" in words_of(change.old) or fold(source[0].text) == "this"
+    return link in ("and", "but") and "this" in words_of(change.new) and not is_own
 
 
 def _is_sentence(tokens: Sequence[Token]) -> bool:
@@ -124,6 +132,8 @@ def _is_sentence(tokens: Sequence[Token]) -> bool:
         or words[first + 1 : first + 3] == ["of", "which"]
     ):
         return False
+    if words[first] in _FRONTED:
+        return "," in words
     if words[first] in _SUBJECTS or tokens[first].is_name:
         return _has_verb(tokens[first : first + _LONGEST_JOINT])
     return starts_clause(tokens[first:]) or starts_clause(tokens[after_phrase:])

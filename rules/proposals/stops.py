@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 
 from ..analyser import analyse
 from ..lexicon import fold, lemmas
-from ..rewriting.clauses import FINITE, count_words, has_scope, is_negated
+from ..rewriting.clauses import FINITE, SUBJECT_PRONOUNS, count_words, has_scope, is_negated
 from ..rewriting.surface_clauses import has_main_verb, starts_clause
 from ..sentences import word_set
 from ..tokens import Token
@@ -73,11 +73,20 @@ def _begins_addition(left: Sequence[Token], right: Sequence[Token]) -> bool:
     if words[0] in ("and", "but", "because"):
         if words[0] == "because" and _is_hedged(left):
             return False
-        return _INNER.isdisjoint(words_of(left[1:])) and _begins_statement(right[1:])
+        # With no comma, "and" joins nouns more often than clauses: "both cells and organs are harmed".
+        if words[0] == "and" and not (_begins_predicate(right[1:]) or words[1] in SUBJECT_PRONOUNS):
+            return False
+        return not _has_inner_clause(left) and _begins_statement(right[1:])
     is_relative = words[0] in ("that", "which", "who") and _begins_predicate(right[1:])
     return (
         (is_relative or words[:2] == ["in", "which"]) and _runs_to_the_end(words) and _ends_indefinite(left)
     )
+
+
+def _has_inner_clause(left: Sequence[Token]) -> bool:
+    """Not in "after the war" or "as a rule", where no verb follows the link."""
+    link = next((at for at, word in enumerate(words_of(left)) if at and word in _INNER), len(left))
+    return any(token.upos in ("AUX", "VERB") or "VERB" in lemmas(fold(token.text)) for token in left[link:])
 
 
 def _runs_to_the_end(words: Sequence[str]) -> bool:
@@ -96,7 +105,8 @@ def _begins_aside(left: Sequence[Token], right: Sequence[Token]) -> bool:
 def _begins_sequel(left: Sequence[Token], right: Sequence[Token]) -> bool:
     mark, link = words_of(right[:2])
     if link == "and":
-        return _begins_statement(right[2:]) or fold(right[2].text) in _INNER
+        opens_with_clause = fold(right[2].text) in _INNER and "," in words_of(right[2:])
+        return opens_with_clause or _begins_statement(right[2:])
     if link in ("because", "as"):
         return not _is_hedged(left)
     # Before a comma and a bare clause stands an opening phrase, however like a statement it looks.

@@ -15,6 +15,7 @@ _OBJECTS = word_set("me you him her it us them this")
 _PARTICLES = word_set("up down out off away back apart")
 _MANNERS = word_set("closely strongly greatly vastly heavily")  # "closely looks like"
 _DEGREES = word_set("more most less least")
+_NO_PASSIVE = word_set("come go fall rise")
 _QUANTIFIERS = word_set("many enough most")
 _VOWEL_SOUND = re.compile(r"(?!uni(?![mn])|us[eu]|ut[ei]|eu|on[c]?e\b)[aeiou]|hour|honest|hono|heir", re.I)
 
@@ -96,7 +97,7 @@ def _verb(entry: Substitution, place: Place) -> str | None:
         return None
     if tag in ("VBD", "VBN") and place.head.head is None:
         tag = _past_tag(place, has_subject)
-    if entry.part == Part.ACTIVE_VERB and not _is_active(entry, place, tag):
+    if (entry.part == Part.ACTIVE_VERB or verb in _NO_PASSIVE) and not _is_active(entry, place, tag):
         return None
     forms = {_inflect(verb, each) for each in ([tag] if tag else ["VBD", "VBN"])}
     if len(forms) > 1 or (verb == "be" and tag not in ("VB", "VBZ", "VBG")):
@@ -163,4 +164,6 @@ def _inflect(lemma: str, tag: str) -> str:
 
     if tag in ("VB", "VBP"):
         return lemma
+    if (lemma, tag) == ("person", "NNS"):
+        return "people"
     return str((*lemminflect.getInflection(lemma, tag), lemma)[0])

@@ -1,9 +1,11 @@
 """Rule 1: replace hard words with simple ones."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from ..levels import Level
 from ..lexicon import fold
+from ..sentences import word_set
 from ..tokens import Sentence, Token
 from .edits import Edit, apply, capitalised, written
 from .enclosures import enclosures
@@ -13,6 +15,8 @@ from .substitutions import Part, Substitution, Table, built_in_table
 _INFLECTING = (Part.NOUN, Part.VERB, Part.ACTIVE_VERB)
 # An easy word this near to itself would read as a stutter: "huge and huge".
 _ECHO_TOKENS = 3
+_CONTEXT_TOKENS = 4
+_BREAKS = word_set(", ; : ( ) – — and but or")
 
 
 def replace_words(
@@ -65,6 +69,7 @@ def _found(
                 continue
             easy, end = fitted(entry, Place.of(tokens, first, entry)), first + len(entry.hard)
             if easy and not _echoes(easy, tokens, first, end, last if first - done < _ECHO_TOKENS else ""):
+                end += entry.part == Part.OPENER and easy == "but"  # which takes no comma
                 edit = Edit(token.start, tokens[end - 1].end, _cased(easy, token.text))
                 yield tokens[first - 1] if first else None, edit
                 done, last = end, easy
@@ -76,13 +81,25 @@ def _matches(sentence: Sentence, first: int, entry: Substitution, kept: set[str]
     words = [fold(token.text) for token in span]
     if not kept.isdisjoint(words) or len(span) < len(entry.hard) or any(token.is_name for token in span):
         return False
+    # The capital of a sentence's first word may also begin a name: "Potentially Hazardous Asteroids".
+    if first == 0 and len(sentence.tokens) > len(span) and sentence.tokens[len(span)].is_name:
+        return False
     if entry.part in _INFLECTING:
         words[entry.head] = span[entry.head].lemma
     text = written(sentence, span[0].start, span[-1].end)
     outside = written(sentence, max(span[0].start - 1, sentence.start), span[0].start)
     outside += written(sentence, span[-1].end, span[-1].end + 1)
     is_plain = text[1 if first == 0 else 0 :].islower() and not any(mark in outside for mark in "-/_@#=<>")
-    return is_plain and tuple(words) == entry.hard
+    if not is_plain or tuple(words) != entry.hard:
+        return False
+    before, after = sentence.tokens[:first][::-1], sentence.tokens[first + len(span) :]
+    return entry.context.holds(_neighbours(before), _neighbours(after))
+
+
+def _neighbours(outwards: Sequence[Token]) -> set[str]:
+    """As written and in dictionary form, as far as the first break in the sentence."""
+    near = takewhile(lambda token: token.text not in _BREAKS, outwards[:_CONTEXT_TOKENS])
+    return {form for token in near for form in (fold(token.text), token.lemma)}
 
 
 def _echoes(easy: str, tokens: Sequence[Token], first: int, end: int, previous: str) -> bool:

@@ -1,9 +1,9 @@
 """The table of hard words and phrases, and the easy ones that may stand in for them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from configparser import ConfigParser
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -24,12 +24,30 @@ class Part(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Context:
+    """The neighbours that show which sense of a hard word is meant."""
+
+    words: frozenset[str] = frozenset()
+    wanted: bool = False
+    either_side: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> "Context":
+        words = text.split()
+        return cls(frozenset(words[1 + (words[0] == "not") :]), words[0] != "not", words[0] == "near")
+
+    def holds(self, before: Set[str], after: Set[str]) -> bool:
+        return self.words.isdisjoint(before | after if self.either_side else after) != self.wanted
+
+
+@dataclass(frozen=True, slots=True)
 class Substitution:
     part: Part
     hard: tuple[str, ...]
     easy: str
     level: Level | None
     """Of the hard side. None where it gives way at every target: a wordy phrase, or a user's entry."""
+    context: Context = field(default_factory=Context)
 
     @property
     def head(self) -> int:
@@ -52,10 +70,15 @@ def built_in_table() -> Table:
     file.read_string((Path(__file__).parent / "substitutions.txt").read_text(encoding="utf-8"))
     table = defaultdict(list)
     for part in Part:
-        for hard, easy in file[part].items():
+        for key, easy in file[part].items():
+            hard, _, around = key.partition(",")
             level = level_of(hard) if level_of(hard) > level_of(easy) else None
-            table[hard.split()[0]].append(Substitution(part, tuple(hard.split()), easy, level))
-    return {word: tuple(sorted(found, key=lambda entry: -len(entry.hard))) for word, found in table.items()}
+            context = Context.parse(around) if around else Context()
+            table[hard.split()[0]].append(Substitution(part, tuple(hard.split()), easy, level, context))
+    return {
+        word: tuple(sorted(found, key=lambda entry: (-len(entry.hard), not entry.context.wanted)))
+        for word, found in table.items()
+    }
 
 
 def table_with(own: Entries) -> Table:

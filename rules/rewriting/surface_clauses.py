@@ -131,6 +131,8 @@ def _is_finite(tokens: Sequence[Token], at: int, surely: bool = True) -> bool:
         return False
     if fold(before.text) in SUBJECT_PRONOUNS or fold(before.text) in ("this", "these"):
         return True
+    if verb.xpos == "MD" and before.upos == "ADJ":  # a noun that the tagger does not know
+        return True
     if before.upos not in _NOMINAL and before.text not in (")", "%"):
         return False
     after = tokens[at + 1] if at + 1 < len(tokens) else verb

@@ -34,7 +34,7 @@ def test_only_failed_rows_are_redone_with_other_settings_and_a_retry_resumes(tmp
 
     def fail_some(body):
         reply = rewrite_corpus_row(body)
-        return "" if reply in map(EASY.format, (101, 106, 107)) else reply
+        return "I cannot help with that." if reply in map(EASY.format, (101, 106, 107)) else reply
 
     endpoint.reply = fail_some
     with pytest.raises(Outage, match="--max-tokens"):

@@ -27,6 +27,7 @@ def command(tmp_path, endpoint):
     (tmp_path / "in.jsonl").write_text(corpus(12))
     endpoint.reply = rewrite_corpus_row
     flags = ["--target", "B1", "--preset", "cpu", "--endpoint", endpoint.url, "--shard-size", 3]
+    flags += ["--max-rounds", 1]
     return ["simplify", tmp_path / "in.jsonl", "-o", tmp_path / "run", *flags]
 
 

@@ -23,6 +23,7 @@ from levelmill.rules.sentences import word_set
         ("They left for fear that the guards, who had seen them, might shoot.", []),
         ("With the case against him still open, the mayor chose not to stand.", []),
         ("They got the ball on their own 24-yard line in the rain.", []),
+        ("This has meant both the court and the national judges have had to act.", []),
         ("Did the mill close in May, leaving ten people with no work?", []),
     ],
 )
@@ -48,6 +49,7 @@ SHOP = "Rossi opened a small bakery, and soon sold bread all over town."
         (MILL, "The mill closed in May.", False),
         (MILL, "", False),
         (SHOP, "Rossi opened a small bakery. He soon sold bread all over town.", False),
+        (SHOP, "Rossi opened a small bakery. This soon sold bread all over town.", False),
         (SHOP, "Rossi opened a small bakery. We soon sold bread all over town.", False),
     ],
 )

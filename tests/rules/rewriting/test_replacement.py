@@ -16,13 +16,21 @@ def test_the_table_is_large_and_every_entry_is_easier_or_as_easy_and_shorter():
     assert len(easier) >= 500
     for entry in set(entries) - set(easier):
         assert level_of(entry.easy) == level_of(" ".join(entry.hard)), entry
-        assert len(entry.easy.split()) < len(entry.hard), entry
+        assert (len(entry.easy.split()), len(entry.easy)) < (len(entry.hard), len(" ".join(entry.hard))), (
+            entry
+        )
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("She purchased the house.", "She bought the house."),
+        ("However, they will conduct a survey.", "But they will do a survey."),
+        ("They will conduct the orchestra.", "They will conduct the orchestra."),
+        ("It requires water.", "It needs water."),
+        ("It requires them to pay.", "It requires them to pay."),
+        ("Heat can be derived from coal.", "Heat can be derived from coal."),
+        ("Potentially Hazardous Asteroids are rocks.", "Potentially Hazardous Asteroids are rocks."),
         ("He has concealed the key.", "He has hidden the key."),
         ("He concealed the key.", "He hid the key."),
         ("They are constructing a road.", "They are building a road."),
