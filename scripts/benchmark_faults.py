@@ -85,7 +85,7 @@ def drive(folder: Path, url: str, address: str, latency: float) -> None:
 class Storm:
     def __init__(self, folder: Path, cluster: Cluster, url: str) -> None:
         self._folder, self._cluster, self._url = folder, cluster, url
-        self.node = cluster.add_node("--num-cpus=8")
+        self.node = cluster.add_node(cpus=8)
         self.driver = self.start_driver(latency=0.5)
         self.stops = 0
 
@@ -114,7 +114,7 @@ class Storm:
             self.driver = self.start_driver(latency=0.5)
         elif victim == "node":
             _kill(self.node.processes())
-            self.node = self._cluster.add_node("--num-cpus=8")
+            self.node = self._cluster.add_node(cpus=8)
         else:
             title = "ray::ServeReplica" if victim == "replica" else "ray::_RunnerActor"
             found = [each for each in self._cluster.processes() if _title(each).startswith(title)]

@@ -1,12 +1,13 @@
 """How many planted and human-labelled errors the guards catch, and how many sound rewrites they reject.
 
-    python scripts/benchmark_guards.py [DATA] [--split trial|test] [--wordnet FOLDER]
+    python scripts/benchmark_guards.py [DATA] [--split trial|test] [--wordnet FOLDER] [--words-only]
 
-Opposite words come from WordNet (Debian's wordnet-base), which the guards never read. To measure a fuller
-verdict on the same cases, pass it to `report`.
+It measures the cpu preset's whole verdict, or with --words-only the checks that need no model. Opposite words
+come from WordNet (Debian's wordnet-base), which the guards never read.
 """
 
 import argparse
+import asyncio
 import json
 import os
 import random
@@ -14,12 +15,20 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 
+from levelmill.actors.crew import open_pools
+from levelmill.actors.toolbox import make_tools
+from levelmill.jobs.settings import load_settings
+from levelmill.jobs.simplify import simplify_job
+from levelmill.methods.item import Item, Rejection
+from levelmill.methods.verdict import judge
 from levelmill.rules.guards import find_fault
+from levelmill.rules.levels import Level, Rating
 from levelmill.rules.outcomes import Fault
 from levelmill.rules.sentences import split_sentences
+from levelmill.rules.words import Vocabulary
 
 Pair = tuple[str, str]
 Judge = Callable[[list[Pair]], Sequence[Fault | None]]
@@ -183,6 +192,25 @@ def guards(pairs: list[Pair]) -> list[Fault | None]:
     return [find_fault(source, rewrite) for source, rewrite in pairs]
 
 
+async def report_verdict(cases: dict[str, list[Pair]]) -> None:
+    settings = load_settings({"preset": "cpu", "method": "mrs-rule"})  # the method with no language model
+    job, loop = simplify_job(settings), asyncio.get_running_loop()
+    async with open_pools(job.pools, job.cluster) as pools:
+        tools = make_tools(pools, job.cluster)
+
+        async def fault(source: str, rewrite: str) -> Fault | None:
+            item = Item(source, Level.B1, Rating(Level.C1, 4), Vocabulary(0, ()), (), None, settings)
+            found = await judge(item, tools, rewrite, round=1) if rewrite != source else None
+            return found.fault if isinstance(found, Rejection) else None
+
+        async def faults(pairs: list[Pair]) -> list[Fault | None]:
+            return await asyncio.gather(*starmap(fault, pairs))
+
+        await asyncio.to_thread(
+            report, lambda pairs: asyncio.run_coroutine_threadsafe(faults(pairs), loop).result(), cases
+        )
+
+
 def time_guards(references: list[Pair]) -> None:
     """Trailing spaces make a text new to the guards' cache of passages, while its words stay known."""
     guards(references)
@@ -200,13 +228,17 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, default=os.environ.get("LEVELMILL_DATA", "public-data"))
     parser.add_argument("--split", choices=("trial", "test"), default="test")
     parser.add_argument("--wordnet", type=Path, default=WORDNET)
+    parser.add_argument("--words-only", action="store_true")
     arguments = parser.parse_args()
     for folder in (arguments.data, arguments.wordnet):
         if not folder.is_dir():
             parser.error(f"{folder} is not a folder")
     cases = build_cases(arguments.data, arguments.split, arguments.wordnet)
-    report(guards, cases)
-    time_guards(cases["sound: teachers' references"])
+    if arguments.words_only:
+        report(guards, cases)
+        time_guards(cases["sound: teachers' references"])
+    else:
+        asyncio.run(report_verdict(cases))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _IMPLICIT = word_set(
     seldom hardly barely scarcely scarce few little less least only unless until except instead rather
     against despite doubt ignore neglect miss lose free shortage limit restrict exclude difficult hard
     struggle too poor wrong false mystery secret hidden alone empty remain decline oppose forget quit
-    abandon resistant different loss reluctant extinct non yet eliminate dispense remove"""
+    abandon resistant different loss reluctant extinct non yet eliminate dispense remove off"""
 )
 _IDIOM = re.compile(
     r"not (?:only|help \w+ing|simply|merely|just(?! \d))\b"
@@ -38,12 +38,14 @@ _MOST_USES_COMPARED = 8
 
 
 def find_negation_change(source: Passage, rewrite: Passage) -> Fault | None:
+    # A "not" that has only moved is still counted.
+    has_fewer = len(_denials(rewrite)) < len(_denials(source))
     for verb, denying, other in (("lost", source, rewrite), ("added", rewrite, source)):
         for at in _denials(denying):
             target = _denied_word(denying, at)
             if target is None or _is_question(denying, at) or _is_doubled(denying, at, target):
                 continue
-            is_lost = denying is source and _has_no_echo(source, target, rewrite)
+            is_lost = denying is source and has_fewer and _has_no_echo(source, target, rewrite)
             if is_lost or _is_affirmed(denying, target, other):
                 first = at - (denying.words[at].token.text.lower() in ("n't", "n’t"))
                 return Fault(Reason.NEGATION_CHANGED, f"{verb} {denying.written(max(first, 0), target)}")

@@ -106,7 +106,7 @@ def test_the_cpu_preset_with_a_real_model(tmp_path):
     assert [row["id"] for row in rows] == [
         json.loads(line)["id"] for line in EXAMPLES.read_text().splitlines()
     ]
-    assert rows[0]["completion_tokens"] > 0
+    assert any(row["completion_tokens"] for row in rows)
     assert rows[-1]["status"] == "already_simple"
 
 

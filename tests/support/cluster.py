@@ -16,6 +16,16 @@ from support.seaweed import free_ports
 
 TESTS = str(Path(__file__).parents[1])
 _FAKE_HEAD = "fffffffffffffffffffffffffffffffffffffffffffffffffff00000"
+_NODE = """
+import sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+free = dict.fromkeys(["min_worker_port", "max_worker_port", "dashboard_agent_listen_port"], 0)
+size = {"num_cpus": int(sys.argv[2]), "object_store_memory": 10**8}
+settings = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", **size, **free)
+Node(settings, head=False, shutdown_at_exit=False, spawn_reaper=False)
+"""
 
 # Ray reads these when it is first imported, and every cluster here takes the same token.
 os.environ.setdefault("RAY_AUTH_MODE", "token")
@@ -53,16 +63,27 @@ class Cluster:
 
     def start(self, *flags):
         command = [str(Path(sys.executable).with_name("ray")), "start", "--object-store-memory=100000000"]
-        command += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0", *flags]
+        self._run(
+            [
+                *command,
+                "--dashboard-agent-listen-port=0",
+                "--min-worker-port=0",
+                "--max-worker-port=0",
+                *flags,
+            ]
+        )
+
+    def _run(self, command):
         environment = os.environ | self.environment | {"LEVELMILL_TEST_CLUSTER": self.mark}
         with Path(environment["HOME"], "ray.log").open("a") as log:
             subprocess.run(
                 command, env=environment, stdout=log, stderr=log, check=True, start_new_session=True
             )
 
-    def add_node(self, *flags):
+    def add_node(self, cpus):
+        """As Ray's fake provider does it, since `ray start` adds no node to a cluster on loopback."""
         node = Cluster(self.address, self.mark + secrets.token_hex(4), self.environment)
-        node.start(f"--address={self.address}", *flags)
+        node._run([sys.executable, "-c", _NODE, self.address, str(cpus)])
         return node
 
     def processes(self):
