@@ -21,7 +21,7 @@ from ..methods.tools import Role
 from ..models.engines.interface import PromptTooLong, Reply, Request
 from ..models.hub import cache_folder, loading, revision_of
 from ..rules.errors import UsageError
-from .evaluate_rows import Line, read_lines
+from .evaluate.rows import Line, read_lines
 from .pools import engine_pools
 from .progress import show_progress
 from .prompting import Prompting, chat_of, source_of

@@ -8,7 +8,7 @@ from ..methods.prompts import render_prompt
 from ..models.engines.interface import Message
 from ..rules.errors import UsageError
 from ..rules.levels import Level
-from .evaluate_rows import Line, is_cyrillic
+from .evaluate.rows import Line, is_cyrillic
 
 _ROLES = ("system", "user", "assistant")
 

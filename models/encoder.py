@@ -127,7 +127,10 @@ class SentenceTransformerBackend:
     def __init__(self, folder: Path, device: str) -> None:
         from sentence_transformers import SentenceTransformer
 
-        self._model = SentenceTransformer(str(folder), device=device)
+        from .pretrained import quietly
+
+        with quietly():
+            self._model = SentenceTransformer(str(folder), device=device)
         tokenizer = getattr(self._model.tokenizer, "backend_tokenizer", self._model.tokenizer)
         self.tokenizer = _untruncated(Tokenizer.from_str(tokenizer.to_str()))
         self.max_tokens = int(min(self._model.max_seq_length or math.inf, 2**31))
@@ -170,7 +173,9 @@ def _converted(folder: Path) -> Path:
         if not target.is_dir():
             from ctranslate2.converters import TransformersConverter
 
-            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            from .pretrained import quietly
+
+            with tempfile.TemporaryDirectory(dir=target.parent) as scratch, quietly():
                 TransformersConverter(str(folder)).convert(f"{scratch}/model", quantization="int8")
                 Path(scratch, "model").rename(target)
     return target

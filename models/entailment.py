@@ -3,14 +3,10 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 
-import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
 from ..rules.blocks import Block, Claim, Support, align
 from ..rules.sentences import split_sentences
-from .cefr.transformer import quietly
-from .cefr.windows import batches_by_length
-from .hub import loading, locate
+from .hub import loading
+from .pretrained import PairModel
 
 Pair = tuple[str, str]
 Odds = tuple[float, float]
@@ -19,27 +15,21 @@ Odds = tuple[float, float]
 _FLAG = "meaning.entailment"
 # A block that passed alone comes back in every later draft of its item.
 _CACHED_PAIRS = 16_384
-# Tokens in a batch, and the share of a row that may be padding.
-_BATCHES = {"cpu": (1024, 0.3), "cuda": (16_384, 1.0)}
 _SAME: Odds = (1.0, 0.0)
 _UNKNOWN: Odds = (0.0, 0.0)
 
 
 class EntailmentScorer:
     def __init__(self, name: str, device: str) -> None:
-        folder = locate(name, _FLAG).folder
-        with loading(name, _FLAG), quietly():
-            self._tokenizer = AutoTokenizer.from_pretrained(folder)
-            model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32)
-            labels = {label.lower(): index for index, label in model.config.id2label.items()}
+        self._model = PairModel(name, _FLAG, device)
+        labels = {label.lower(): index for index, label in self._model.config.id2label.items()}
+        with loading(name, _FLAG):
             if not {"entailment", "contradiction"} <= set(labels):
                 raise ValueError(f"its labels are {', '.join(labels)}, not entailment and contradiction")
-        self._model = model.to(device).eval()
         self._columns = [labels["entailment"], labels["contradiction"]]
-        self._batches = _BATCHES[model.device.type]
         # With relative positions, as in DeBERTa, a model has no length limit of its own.
-        relative = getattr(model.config, "position_biased_input", True) is False
-        self._longest = 2048 if relative else self._tokenizer.model_max_length
+        relative = getattr(self._model.config, "position_biased_input", True) is False
+        self._longest = 2048 if relative else self._model.tokenizer.model_max_length
         self._cache: OrderedDict[Pair, Odds] = OrderedDict()
 
     def support(self, pairs: Sequence[Pair]) -> list[tuple[Support, ...]]:
@@ -59,15 +49,12 @@ class EntailmentScorer:
 
     def _infer(self, pairs: Sequence[Pair]) -> dict[Pair, Odds]:
         """A pair that is too long for the model is left out, never truncated."""
-        encoded = [(pair, self._tokenizer(*pair, verbose=False)) for pair in pairs]
-        encoded = [(pair, inputs) for pair, inputs in encoded if len(inputs.input_ids) <= self._longest]
-        found: dict[Pair, Odds] = {}
-        for batch in batches_by_length([inputs.input_ids for _, inputs in encoded], *self._batches):
-            padded = self._tokenizer.pad([encoded[index][1] for index in batch], return_tensors="pt")
-            with torch.inference_mode():
-                rows = self._model(**padded.to(self._model.device)).logits.softmax(-1)[:, self._columns]
-            found |= {encoded[index][0]: tuple(row) for index, row in zip(batch, rows.tolist(), strict=True)}
-        return found
+        encoded = {pair: self._model.tokenizer(*pair, verbose=False) for pair in pairs}
+        fitting = {pair: inputs for pair, inputs in encoded.items() if len(inputs.input_ids) <= self._longest}
+        rows = self._model.logits(list(fitting.values())).softmax(-1)[:, self._columns].tolist()
+        return {
+            pair: (follows, contradicts) for pair, (follows, contradicts) in zip(fitting, rows, strict=True)
+        }
 
 
 def _questions(block: Block) -> list[Pair]:

@@ -10,9 +10,9 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..metrics.bertscore import TokenVectors
 from ..rules.errors import UsageError
-from .cefr.transformer import quietly
 from .cefr.windows import batches_by_length, longest_window, model_inputs
 from .hub import loading, locate
+from .pretrained import quietly
 
 # 400 MB of roberta-large's vectors. A source or reference is asked for again by the copy baseline.
 _CACHED_TOKENS = 100_000

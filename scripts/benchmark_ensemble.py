@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from levelmill.models.cefr import load_classifier
-from levelmill.models.cefr.transformer import quietly
+from levelmill.models.pretrained import quietly
 from levelmill.models.settings import TSAR_MODELS, ClassifierSettings
 from transformers import pipeline
 

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from levelmill.jobs.evaluate import evaluate
-from levelmill.jobs.evaluate_metrics import Scoring
+from levelmill.jobs.evaluate.metrics import Scoring
 
 COPY = "source copied"
 # SARI and BLEU, by EASSE's corpus SARI and cased sacreBLEU.

@@ -54,9 +54,9 @@ def evaluate(
 ) -> None:
     """Score outputs against references and target levels. Several files make one table."""
     from .. import evaluate as driver
-    from .. import evaluate_table
-    from ..evaluate_metrics import Scoring
-    from ..evaluate_outputs import Undelivered
+    from ..evaluate import table
+    from ..evaluate.metrics import Scoring
+    from ..evaluate.outputs import Undelivered
     from ..settings import has_gpu
 
     scoring = Scoring(
@@ -71,9 +71,7 @@ def evaluate(
     )
     with all_or_nothing("The table"):
         found = driver.evaluate(outputs, scoring, gold, Undelivered(undelivered) if undelivered else None)
-    typer.echo(
-        json.dumps(evaluate_table.as_json(found), indent=2) if as_json else evaluate_table.as_text(found)
-    )
+    typer.echo(json.dumps(table.as_json(found), indent=2) if as_json else table.as_text(found))
     for note in found.notes:
         typer.echo(note, err=as_json)
 

@@ -43,7 +43,7 @@ def classifier(
     encoding: options.Encoding = None,
 ) -> None:
     """Fine-tune a CEFR classifier on labelled texts."""
-    from ..train_classifier import describe, train
+    from ..train.classifier import describe, train
 
     flags = {name: value for name, value in context.params.items() if name not in ("inputs", "output")}
     with all_or_nothing(output):

@@ -56,7 +56,7 @@ def simplifier(
 ) -> None:
     """Fine-tune a chat model with LoRA. The same command again resumes."""
     from ..prompting import Prompting
-    from ..train_writers import describe, train_simplifier
+    from ..train.writers import describe, train_simplifier
 
     if record := train_simplifier(
         pairs, output, validation, Prompting.of(target, instructions), context.params
@@ -89,7 +89,7 @@ def seq2seq(
     seed: Seed = None,
 ) -> None:
     """Train the Kazakh paper's LSTM baseline. The same command again resumes."""
-    from ..train_writers import describe, train_seq2seq
+    from ..train.writers import describe, train_seq2seq
 
     if record := train_seq2seq(pairs, output, validation, context.params):
         typer.echo(

@@ -44,7 +44,7 @@ def estimate(
 ) -> None:
     """Run a random sample of a job, and project its yield, tokens, time and cost."""
     from .. import estimate as driver
-    from ..estimate_projection import Prices
+    from ..estimate.projection import Prices
 
     if not pairs and (given := next((name for name in _ONLY_FOR_PAIRS if flags[name]), None)):
         raise typer.BadParameter("it needs --pairs", param_hint=f"--{given.replace('_', '-')}")

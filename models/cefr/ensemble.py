@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from ...rules.levels import Rating
+from ..pretrained import has_bfloat16
 from ..settings import ClassifierSettings
-from .transformer import TransformerClassifier, has_bfloat16
+from .transformer import TransformerClassifier
 from .voting import combine
 
 

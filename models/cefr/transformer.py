@@ -1,18 +1,17 @@
 """One Hugging Face sequence classifier whose labels are CEFR levels."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
 
 from ...rules.errors import UsageError
 from ...rules.levels import Level
 from ..hub import loading, locate
+from ..pretrained import quietly
 from .windows import Window, Windower, batches_by_length, longest_window, model_inputs
 
 _FLAG = "--classifier"
@@ -83,22 +82,3 @@ def label_levels(id2label: Mapping[int, str], name: str) -> list[Level]:
             f"to C2 for each in its config.json's id2label, or choose another with {_FLAG}."
         )
     return levels
-
-
-def has_bfloat16(device: str) -> bool:
-    return device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Without transformers' progress bars and tables of loaded weights."""
-    library: Any = logging
-    verbosity, bars = library.get_verbosity(), library.is_progress_bar_enabled()
-    library.set_verbosity_error()
-    library.disable_progress_bar()
-    try:
-        yield
-    finally:
-        library.set_verbosity(verbosity)
-        if bars:
-            library.enable_progress_bar()

@@ -12,9 +12,10 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_
 from ...metrics.levels import adjacent_accuracy, rmse, weighted_f1
 from ...rules.errors import UsageError
 from ...rules.levels import Level
-from ..cefr.transformer import TransformerClassifier, has_bfloat16, quietly
+from ..cefr.transformer import TransformerClassifier
 from ..cefr.windows import Window, Windower, longest_window, model_inputs
 from ..hub import loading, locate
+from ..pretrained import has_bfloat16, quietly
 from .classifier_data import Example, Split
 from .classifier_layers import FrozenLayers
 from .classifier_settings import ClassifierTraining

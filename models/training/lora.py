@@ -15,8 +15,8 @@ from peft import LoraConfig, get_peft_model
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from ...rules.errors import UsageError
-from ..cefr.transformer import has_bfloat16, quietly
 from ..hub import loading, locate, revision_of
+from ..pretrained import has_bfloat16, quietly
 from .answer_loss import PairEncoder, Tokens, answer_loss
 from .folder import TrainingFolder
 from .pairs import Pairs

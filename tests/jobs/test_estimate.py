@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from levelmill.corpus.records import Record
 from levelmill.jobs.estimate import describe
-from levelmill.jobs.estimate_projection import Observation, Prices, project, until_usable
-from levelmill.jobs.estimate_sample import draw
+from levelmill.jobs.estimate.projection import Observation, Prices, project, until_usable
+from levelmill.jobs.estimate.sample import draw
 
 SENTENCE = "The committee purchased additional bicycles. "
 

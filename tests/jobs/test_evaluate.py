@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from levelmill.jobs import evaluate_metrics
 from levelmill.jobs.cli import run
+from levelmill.jobs.evaluate import metrics as evaluate_metrics
 from levelmill.jobs.export import export
 from levelmill.models import settings as model_settings
 from support.runs import complete, plan_run, write_rows

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from ..metrics.metric import Sample
-from ..rules.errors import UsageError
-from ..rules.levels import Level
-from .evaluate_rows import Line, is_cyrillic, read_lines
+from ...metrics.metric import Sample
+from ...rules.errors import UsageError
+from ...rules.levels import Level
+from .rows import Line, is_cyrillic, read_lines
 
 Gold = Mapping[str, Line]
 

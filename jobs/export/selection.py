@@ -7,11 +7,11 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..corpus.parts import PARTS_SCHEMA, parts_table
-from ..corpus.store import Run, Shard
-from ..corpus.widening import Widening
-from ..rules.errors import UsageError
-from ..rules.outcomes import Status
+from ...corpus.parts import PARTS_SCHEMA, parts_table
+from ...corpus.store import Run, Shard
+from ...corpus.widening import Widening
+from ...rules.errors import UsageError
+from ...rules.outcomes import Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +90,6 @@ def select(run: Run, choice: Choice) -> Selection:
 def _statuses_of(command: str) -> tuple[str, ...]:
     if command != "pairs":
         return tuple(Status)
-    from ..rules.kazakh.filters import PairStatus
+    from ...rules.kazakh.filters import PairStatus
 
     return tuple(PairStatus)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from ..corpus.store import Run
-from ..metrics.metric import Metric, Sample
-from ..metrics.totals import RESAMPLES, Score, Totals
-from ..rules.errors import UsageError
-from .evaluate_metrics import FAMILIES, Family, Need, Scorers, Scoring, choose_metrics
-from .evaluate_outputs import Census, Outputs, Undelivered, read_gold
-from .evaluate_rows import is_run
-from .progress import show_progress
+from ...corpus.store import Run
+from ...metrics.metric import Metric, Sample
+from ...metrics.totals import RESAMPLES, Score, Totals
+from ...rules.errors import UsageError
+from ..progress import show_progress
+from .metrics import FAMILIES, Family, Need, Scorers, Scoring, choose_metrics
+from .outputs import Census, Outputs, Undelivered, read_gold
+from .rows import is_run
 
 _BATCH_ROWS = 128
 

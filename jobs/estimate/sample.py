@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..corpus.documents import cut
-from ..corpus.records import Record
+from ...corpus.documents import cut
+from ...corpus.records import Record
 
 # About one item of the default size.
 _SLICE_CHARACTERS = 1500

@@ -4,13 +4,13 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from ..corpus.places import open_place
-from ..corpus.store import Run
-from ..models.training.pairs import Pair, Pairs
-from ..rules.errors import UsageError
-from ..rules.outcomes import Status
-from .evaluate_rows import Line, is_run, read_lines
-from .prompting import Prompting, chat_of, source_of
+from ...corpus.places import open_place
+from ...corpus.store import Run
+from ...models.training.pairs import Pair, Pairs
+from ...rules.errors import UsageError
+from ...rules.outcomes import Status
+from ..evaluate.rows import Line, is_run, read_lines
+from ..prompting import Prompting, chat_of, source_of
 
 # Enough to see the loss move, at a small cost beside the training between two checkpoints.
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 500

@@ -8,8 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..corpus.parts import PARTS_SCHEMA
-from .doubts import doubt_of
+from ...corpus.parts import PARTS_SCHEMA
+from ..doubts import doubt_of
 
 _COLUMNS = (
     *("check", "original", "simplified", "lost", "added", "status", "reason", "meaning"),

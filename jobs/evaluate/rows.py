@@ -6,14 +6,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..corpus.inputs import InputFile, find_inputs
-from ..corpus.readers import Source, open_source
-from ..corpus.readers.rows import Row, find_columns, to_record
-from ..corpus.settings import ReadSettings
-from ..corpus.store import Run
-from ..rules.errors import UsageError
-from ..rules.levels import Level
-from ..rules.outcomes import Reason, Status
+from ...corpus.inputs import InputFile, find_inputs
+from ...corpus.readers import Source, open_source
+from ...corpus.readers.rows import Row, find_columns, to_record
+from ...corpus.settings import ReadSettings
+from ...corpus.store import Run
+from ...rules.errors import UsageError
+from ...rules.levels import Level
+from ...rules.outcomes import Reason, Status
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from posixpath import commonpath
 from typing import Any, TextIO
 
-from ..corpus.manifest import PlannedFile
-from ..corpus.places import Place, open_place
-from ..corpus.readers.streams import COMPRESSIONS
-from ..rules.errors import UsageError
-from .export_selection import Choice, Selection
+from ...corpus.manifest import PlannedFile
+from ...corpus.places import Place, open_place
+from ...corpus.readers.streams import COMPRESSIONS
+from ...rules.errors import UsageError
+from .selection import Choice, Selection
 
 _BETWEEN_ROWS = {"line": "\n", "paragraph": "\n\n", "file": ""}
 

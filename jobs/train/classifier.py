@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..corpus.settings import ReadSettings
-from ..models.training.classifier_data import read_examples, split_by_document
-from ..models.training.classifier_settings import ClassifierTraining
-from ..rules.errors import UsageError
-from .progress import console
+from ...corpus.settings import ReadSettings
+from ...models.training.classifier_data import read_examples, split_by_document
+from ...models.training.classifier_settings import ClassifierTraining
+from ...rules.errors import UsageError
+from ..progress import console
 
 
 def train(inputs: Sequence[str], output: str, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def train(inputs: Sequence[str], output: str, flags: Mapping[str, Any]) -> dict[
         if left_out:
             console.print("Rows left out: " + ", ".join(f"{why}: {rows:,}" for why, rows in left_out.items()))
         split = split_by_document(examples, settings)
-        from ..models.training.classifier import train_classifier
+        from ...models.training.classifier import train_classifier
 
         return train_classifier(split, settings, folder, console.print)
 

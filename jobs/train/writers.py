@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from ..models.training.folder import Record, TrainingFolder
-from ..models.training.writer_settings import LoraTraining, LstmTraining
-from ..rules.errors import UsageError
-from .progress import console
-from .prompting import Prompting
-from .train_pairs import read_pairs
+from ...models.training.folder import Record, TrainingFolder
+from ...models.training.writer_settings import LoraTraining, LstmTraining
+from ...rules.errors import UsageError
+from ..progress import console
+from ..prompting import Prompting
+from .pairs import read_pairs
 
 Training = TypeVar("Training", LoraTraining, LstmTraining)
 
@@ -22,7 +22,7 @@ def train_simplifier(
     """The training's record, in the first of the processes that accelerate launched."""
     settings, folder = _settings(LoraTraining, flags), TrainingFolder(output)
     pairs = read_pairs(url, validation, prompting, _say)
-    from ..models.training.lora import train_lora
+    from ...models.training.lora import train_lora
 
     return folder.record() if train_lora(pairs, settings, folder, _say) else None
 
@@ -30,7 +30,7 @@ def train_simplifier(
 def train_seq2seq(url: str, output: str, validation: str | None, flags: Mapping[str, Any]) -> Record | None:
     settings, folder = _settings(LstmTraining, flags), TrainingFolder(output)
     pairs = read_pairs(url, validation, None, _say)
-    from ..models.training.seq2seq import train_lstm
+    from ...models.training.seq2seq import train_lstm
 
     train_lstm(pairs, settings, folder, _say)
     return folder.record()

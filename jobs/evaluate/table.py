@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..metrics.totals import Score
-from .evaluate import Evaluation, Measured, System
+from ...metrics.totals import Score
+from . import Evaluation, Measured, System
 
 _COPY = "copy the source"
 _OUT_OF_100 = ("sari", "bleu", "rouge")

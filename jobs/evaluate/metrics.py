@@ -6,23 +6,23 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from ..metrics.bertscore import bertscore
-from ..metrics.bleu import bleu
-from ..metrics.length import compression, length_ratio
-from ..metrics.levels import level_match
-from ..metrics.metric import Metric, Sample
-from ..metrics.rouge import rouge
-from ..metrics.sari import sari
-from ..metrics.similarity import PairScorer, against_original, against_references
-from ..metrics.tokens import Tokenizer
-from ..models import settings as models
-from ..models.cefr import load_classifier
-from ..models.hub import revision_of
-from ..rules.errors import UsageError
-from ..rules.levels import Level
+from ...metrics.bertscore import bertscore
+from ...metrics.bleu import bleu
+from ...metrics.length import compression, length_ratio
+from ...metrics.levels import level_match
+from ...metrics.metric import Metric, Sample
+from ...metrics.rouge import rouge
+from ...metrics.sari import sari
+from ...metrics.similarity import PairScorer, against_original, against_references
+from ...metrics.tokens import Tokenizer
+from ...models import settings as models
+from ...models.cefr import load_classifier
+from ...models.hub import revision_of
+from ...rules.errors import UsageError
+from ...rules.levels import Level
 
 if TYPE_CHECKING:
-    from ..models.meaningbert import MeaningBert
+    from ...models.meaningbert import MeaningBert
 
 Language = Literal["en", "kk"]
 
@@ -89,7 +89,7 @@ class Scorers:
 
     @cached_property
     def cosine(self) -> tuple[PairScorer, str]:
-        from ..models.meaning import MeaningScorer
+        from ...models.meaning import MeaningScorer
 
         scorer = MeaningScorer(models.MeaningSettings(), self._scoring.device)
         return _one_score(scorer.score), f"{models.MINILM}@{scorer.revision[:12]}|{self._scoring.device}"
@@ -97,7 +97,7 @@ class Scorers:
     @cached_property
     def meaningbert(self) -> tuple[PairScorer, str]:
         revision_of(MEANINGBERT, "--metrics (`cosine` needs no such model)")
-        from ..models.meaningbert import MeaningBert
+        from ...models.meaningbert import MeaningBert
 
         self.meaningbert_model = scorer = MeaningBert(MEANINGBERT, self._scoring.device)
         return _one_score(scorer.score), f"{MEANINGBERT}@{scorer.revision[:12]}"
@@ -111,7 +111,7 @@ class Scorers:
         return self._bertscore(str(self._scoring.bertscore_model), self._scoring.bertscore_layer)
 
     def _bertscore(self, name: str, layer: int | None) -> tuple[PairScorer, str]:
-        from ..models.token_encoder import TokenEncoder
+        from ...models.token_encoder import TokenEncoder
 
         encoder = TokenEncoder(name, layer, self._scoring.device)
         return bertscore(

@@ -7,7 +7,7 @@ from math import ceil, sqrt
 from statistics import fmean, linear_regression, variance
 from typing import Any
 
-from .estimate_sample import Sample
+from .sample import Sample
 
 _Z = 1.96
 _USABLE = ("on_target", "already_simple", "kept")

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 import pyarrow as pa
 
-from ..corpus.places import locate, open_place
-from ..corpus.store import Run
-from ..corpus.writers import WRITERS
-from ..rules.errors import UsageError
-from .export_selection import Choice, Selection, select
+from ...corpus.places import locate, open_place
+from ...corpus.store import Run
+from ...corpus.writers import WRITERS
+from ...rules.errors import UsageError
+from .selection import Choice, Selection, select
 
 __all__ = ["Choice", "Exported", "export", "select"]
 
@@ -50,7 +50,7 @@ def _content(
     selection: Selection, suffix: str, tsar: bool, review: bool
 ) -> tuple[pa.Schema, Iterator[pa.Table]]:
     if review:
-        from .export_review import REVIEW_SCHEMA, review_tables
+        from .review import REVIEW_SCHEMA, review_tables
 
         return REVIEW_SCHEMA, review_tables(selection.tables())
     if tsar or suffix == ".txt":
@@ -61,14 +61,14 @@ def _content(
 def _to_folder(selection: Selection, output: str, unfinished: bool) -> Exported:
     if selection.run.manifest().command == "pairs":
         return _pairs_dataset(selection, output, unfinished)
-    from .export_folder import export_folder
+    from .folder import export_folder
 
     files = export_folder(selection, output)
     return Exported(selection.rows, unfinished, selection.fallbacks, files)
 
 
 def _pairs_dataset(selection: Selection, output: str, unfinished: bool) -> Exported:
-    from .pairs.dataset import export_dataset
+    from ..pairs.dataset import export_dataset
 
     if set(selection.choice.statuses) - {"kept"}:
         raise UsageError("a data set holds only the kept pairs; export the others to a file")

@@ -7,19 +7,19 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ..actors.crew import Job, open_pools
-from ..actors.runner import Work
-from ..corpus.inputs import find_inputs
-from ..corpus.readers import read_records
-from ..corpus.records import Record
-from ..rules.errors import UsageError
-from .estimate_projection import Interval, Observation, Prices, Projection, project, until_usable
-from .estimate_sample import Sample, draw
-from .in_memory import each, require_target
-from .progress import console, duration, show_progress
-from .settings import Layer, Settings, load_settings
-from .simplify import simplify_job
-from .waiting import run_to_end
+from ...actors.crew import Job, open_pools
+from ...actors.runner import Work
+from ...corpus.inputs import find_inputs
+from ...corpus.readers import read_records
+from ...corpus.records import Record
+from ...rules.errors import UsageError
+from ..in_memory import each, require_target
+from ..progress import console, duration, show_progress
+from ..settings import Layer, Settings, load_settings
+from ..simplify import simplify_job
+from ..waiting import run_to_end
+from .projection import Interval, Observation, Prices, Projection, project, until_usable
+from .sample import Sample, draw
 
 # 400 puts a share within 5 points. A model on a CPU takes seconds an item, so it gets 100, and 10 points.
 _SAMPLE, _SAMPLE_ON_CPU = 400, 100
@@ -64,7 +64,7 @@ def _simplify(inputs: Sequence[str], settings: Settings, size: int) -> tuple[Job
 
 
 def _pairs(inputs: Sequence[str], flags: Layer, config: Path | Layer | None, size: int) -> tuple[Job, Sample]:
-    from .pairs.scratch import sample_pairs
+    from ..pairs.scratch import sample_pairs
 
     job, records, mined = sample_pairs(inputs, flags, config, size)
     return job, Sample(records, [len(record.text or "") for record in records], mined, None, mined)
