@@ -33,6 +33,7 @@ from support.seaweed import seaweed_server
 
 _VICTIMS = {"replica": 0.44, "runner": 0.36, "node": 0.1, "driver": 0.1}
 _ERROR_SHARE = 0.1
+_LATENCY = 0.25
 _QUICK_TO_NOTICE = {"RAY_health_check_period_ms": "1000", "RAY_health_check_failure_threshold": "3"}
 
 
@@ -86,7 +87,7 @@ class Storm:
     def __init__(self, folder: Path, cluster: Cluster, url: str) -> None:
         self._folder, self._cluster, self._url = folder, cluster, url
         self.node = cluster.add_node(cpus=8)
-        self.driver = self.start_driver(latency=0.5)
+        self.driver = self.start_driver(_LATENCY)
         self.stops = 0
 
     def start_driver(self, latency: float) -> subprocess.Popen[bytes]:
@@ -94,24 +95,25 @@ class Storm:
         return subprocess.Popen([sys.executable, __file__, "--drive", *arguments], stdout=subprocess.DEVNULL)
 
     def wait_for_work(self) -> None:
-        """So that every kill meets calls in flight."""
+        """Until another shard is stored, so that every kill meets a run that has recovered from the last."""
 
-        def answered() -> int:
+        def stored() -> int:
             if self.driver.poll():  # it stopped, resumable, as a user would find it
                 self.stops += 1
-                self.driver = self.start_driver(latency=0.5)
+                self.driver = self.start_driver(_LATENCY)
             assert self.driver.poll() is None, "the run finished before the last kill; raise --rows"
-            return sum(path.stat().st_size for path in self._folder.glob("slots-*"))
+            time.sleep(0.3)
+            return len(Run(self._url).committed())
 
         time.sleep(1.5)
-        before = answered()
-        wait_until(lambda: answered() > before, 600)
+        before = stored()
+        wait_until(lambda: stored() > before, 600)
 
     def strike(self, victim: str, chance: random.Random) -> bool:
         if victim == "driver":
             self.driver.kill()
             self.driver.wait()
-            self.driver = self.start_driver(latency=0.5)
+            self.driver = self.start_driver(_LATENCY)
         elif victim == "node":
             _kill(self.node.processes())
             self.node = self._cluster.add_node(cpus=8)
@@ -187,7 +189,7 @@ def main(kills: int, rows: int, minutes: float) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--rows", type=int, default=2400)
+    parser.add_argument("--rows", type=int, default=4800)
     parser.add_argument("--minutes", type=float, default=60, help="no more kills after this long")
     parser.add_argument("--drive", nargs=4, help=argparse.SUPPRESS)
     options = parser.parse_args()

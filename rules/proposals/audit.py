@@ -117,9 +117,12 @@ def _leaves_participle(change: Change, source: Sequence[Token]) -> bool:
 
 def _changes_subject(change: Change, source: Sequence[Token]) -> bool:
     """In "The town is small and has a port", the port is the town's, and no "this" can have it."""
-    link = next(word for word in words_of(source[change.at :]) if word.isalpha())
+    rest, joint = [word for word in words_of(source[change.at :]) if word.isalpha()], words_of(change.new)
+    # Nor does "he" do the kicking in "He saw a horse, kicking its legs".
+    if rest[0].endswith("ing") and {"he", "she"} & set(joint) and {"its", "their"} & set(rest):
+        return True
     is_own = "this" in words_of(change.old) or fold(source[0].text) == "this"
-    return link in ("and", "but") and "this" in words_of(change.new) and not is_own
+    return rest[0] in ("and", "but") and "this" in joint and not is_own
 
 
 def _is_sentence(tokens: Sequence[Token]) -> bool:

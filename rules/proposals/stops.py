@@ -68,14 +68,18 @@ def _begins_addition(left: Sequence[Token], right: Sequence[Token]) -> bool:
             return False
         # A clause set off by a comma is asserted even inside a report or a condition.
         return _begins_aside(left, right[1:]) or (_is_asserted(left) and _begins_sequel(left, right))
-    if not _is_asserted(left) or is_negated(left) or left[-1].upos == "VERB":
+    # A "not" cannot reach a clause that has a subject or an auxiliary of its own.
+    is_apart = words[0] in ("and", "but") and (words[1] in SUBJECT_PRONOUNS or right[1].upos == "AUX")
+    if not _is_asserted(left) or (is_negated(left) and not is_apart) or left[-1].upos == "VERB":
         return False
     if words[0] in ("and", "but", "because"):
-        if words[0] == "because" and _is_hedged(left):
+        if words[0] == "because" and (_is_hedged(left) or left[-1].upos == "ADV"):  # "mainly because"
             return False
         # With no comma, "and" joins nouns more often than clauses: "both cells and organs are harmed".
         if words[0] == "and" and not (_begins_predicate(right[1:]) or words[1] in SUBJECT_PRONOUNS):
             return False
+        if words[0] == "but" and words[1] in SUBJECT_PRONOUNS:
+            return True
         return not _has_inner_clause(left) and _begins_statement(right[1:])
     is_relative = words[0] in ("that", "which", "who") and _begins_predicate(right[1:])
     return (
@@ -110,7 +114,9 @@ def _begins_sequel(left: Sequence[Token], right: Sequence[Token]) -> bool:
     if link in ("because", "as"):
         return not _is_hedged(left)
     # Before a comma and a bare clause stands an opening phrase, however like a statement it looks.
-    return mark != "," or link in _LINKS or (link not in _NOT_VERBS and _begins_predicate(right[1:]))
+    # Before a comma and a finite verb stands the end of an aside.
+    is_participle = link not in _NOT_VERBS and right[1].upos != "AUX" and not link.endswith("s")
+    return mark != "," or link in _LINKS or (is_participle and _begins_predicate(right[1:]))
 
 
 def _is_hedged(left: Sequence[Token]) -> bool:
@@ -137,7 +143,7 @@ def _ends_indefinite(left: Sequence[Token]) -> bool:
     is_actual = all(token.xpos != "MD" and token.lemma not in _WISHES for token in left)
     if not (is_actual and 0 < size < len(left) - 1):
         return False
-    return left[-size - 1].lemma == "a" and left[-size - 2].lemma != "be"
+    return left[-size - 1].lemma == "a" and left[-size - 2].lemma not in ("be", "of", "like", "as")
 
 
 def _is_asserted(left: Sequence[Token]) -> bool:
@@ -164,6 +170,10 @@ def _is_statement(left: Sequence[Token], right: Sequence[Token]) -> bool:
     # An opening phrase or clause ends at a comma, and the main clause follows it.
     starts = [0, *(at + 1 for at, word in enumerate(words) if word == ",")]
     opens_with_clause = left[0].upos == "SCONJ" or words[0] in _INNER or words[:2] == ["considering", "that"]
+    # Before these, a statement is all but certain, whatever the light tagger made of its verb.
+    is_closed = right[0].text == ";" or words_of(right[:2]) == [",", "but"]
+    if is_closed and not opens_with_clause and any(token.upos == "AUX" for token in left):
+        return True
     return any(has_main_verb(left[start:]) for start in starts[opens_with_clause:])
 
 

@@ -96,6 +96,8 @@ def _is_independent(left: Sequence[Token], right: Sequence[Token]) -> bool:
 def has_main_verb(tokens: Sequence[Token]) -> bool:
     """Whether a verb with a subject comes before anything that could embed it."""
     for at, token in enumerate(tokens):
+        if at == 0 and fold(token.text) == "that" and tokens[1:] and tokens[1].upos == "AUX":
+            return True
         if fold(token.text) in _EMBEDDING or token.upos == "SCONJ" or token.xpos == "WRB":
             return False
         if _is_finite(tokens, at, surely=False):

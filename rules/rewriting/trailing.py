@@ -20,10 +20,12 @@ _OPENINGS = {
     "in an effort to": "The aim {is} to",
     "in an attempt to": "The aim {is} to",
     "in a bid to": "The aim {is} to",
+    "after": "This {is} after",
+    "when": "This happened when",
 }
 # With no comma before it, one of these may limit what the sentence claims.
 _OPENINGS_AFTER_COMMA = {
-    "after": "This {is} after",
+    "when": "This {is} when",
     "before": "This {is} before",
     "despite": "This {is} despite",
     "so that": "This {is} so that",
@@ -39,6 +41,8 @@ _TENSES = {
     True: {"is": "was", "includes": "included", "means": "meant"},
 }
 _INNER = word_set("that which who whom whose what where why how and but or while because although though")
+_HABITS = word_set("often always usually sometimes use would every each")
+_LENGTHS = word_set("second minute hour day night week month year decade century time moment")
 _BREAKS = word_set(", ; : - -- – —")
 _LEAST_BEFORE, _LEAST_AFTER = 5, 2
 
@@ -77,9 +81,17 @@ def _stands_alone(main: Sequence[Token], link: str, set_off: bool) -> bool:
         return not is_negated(main)
     verbs = [token for token in main if token.xpos in FINITE]
     is_hedged = is_negated(main) or verbs[0].xpos == "MD"
+    if link in ("after", "when") and not _is_one_event(main, verbs[0]):
+        return False
     is_whole = set_off or main[-1].upos in ("NOUN", "PROPN", "NUM", "VERB")
     has_one_verb = len(verbs) == 1 and _INNER.isdisjoint(words[1:]) and (set_off or "to" not in words)
     return is_whole and has_one_verb and not is_hedged
+
+
+def _is_one_event(main: Sequence[Token], verb: Token) -> bool:
+    """Of a habit or a state, "when" says when it holds. In "a day after", the length belongs to the link."""
+    is_habit = not _HABITS.isdisjoint(token.lemma for token in main)
+    return verb.xpos == "VBD" and verb.upos != "AUX" and not is_habit and main[-1].lemma not in _LENGTHS
 
 
 def _follows(link: str, rest: Sequence[Token]) -> bool:
@@ -90,7 +102,7 @@ def _follows(link: str, rest: Sequence[Token]) -> bool:
     is_list = link in ("such as", "including")
     if not (_BREAKS - {","} if is_list else _BREAKS).isdisjoint(words):
         return False
-    if link in ("after", "before", "so that", "meaning that"):
+    if link in ("after", "when", "before", "so that", "meaning that"):
         return starts_clause(rest) and {"and", "but"}.isdisjoint(words)
     if any(token.xpos in FINITE for token in rest) or "but" in words:
         return False

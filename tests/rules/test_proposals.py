@@ -24,6 +24,8 @@ from levelmill.rules.sentences import word_set
         ("With the case against him still open, the mayor chose not to stand.", []),
         ("They got the ball on their own 24-yard line in the rain.", []),
         ("This has meant both the court and the national judges have had to act.", []),
+        ("They have many cells that, like those of other fish, are made from one gene.", []),
+        ("Most of the sea was dry land, mainly because the water was much lower.", []),
         ("Did the mill close in May, leaving ten people with no work?", []),
     ],
 )
@@ -94,3 +96,9 @@ def test_no_reply_crashes_it_or_changes_a_number(start, end, joint):
         assert take_splits(source, f"{opening} {joint} {end} today.", source).count("24") >= source.count(
             "24"
         )
+
+
+def test_a_participle_is_not_given_to_the_wrong_subject():
+    source = "Mr Ray looked at the biggest horse, kicking at the ground with its hooves."
+    rewrite = "Mr Ray looked at the biggest horse. He kicked at the ground with its hooves."
+    assert take_splits(source, rewrite, source) == source
