@@ -30,8 +30,8 @@ class Scene:
     load: Mapping[str, int]
     nodes: Sequence[Share] | None
     """None if the cluster can add more."""
-    rivals: Sequence[int] = ()
-    """The writers that each other run on the cluster has, or has asked for."""
+    rivals: Sequence[int | None] = ()
+    """The writers that each other run has or has asked for. None if one of its pools still waits for room."""
 
 
 class Scaler:
@@ -91,7 +91,8 @@ class Scaler:
         if scene.nodes is None or not scene.rivals:
             return room(scene.nodes, self._max_gpus)
         alone = room(scene.nodes, None)
-        fair = max(alone // (1 + len(scene.rivals)), alone - sum(scene.rivals))
+        taken = sum(alone if writers is None else writers for writers in scene.rivals)
+        fair = max(alone // (1 + len(scene.rivals)), alone - taken)
         return min(fair, room(None, self._max_gpus))
 
     def _grow_followers(self, scene: Scene) -> None:

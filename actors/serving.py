@@ -151,18 +151,22 @@ class OnRay:
         self._runners = max(self._cluster.runners, self._scaler.writers(running))
         self._shards.set(shards_left)
 
-    def _look(self) -> tuple[dict[str, int], list[int]]:
-        """Our pools' running replicas, and the writers that each other run has or has asked for."""
+    def _look(self) -> tuple[dict[str, int], list[int | None]]:
+        """Our pools' running replicas, and a `Scene`'s rivals."""
         leader = self._scaler.leaders[0].name if self._pools else None
-        running, rivals = {}, []
+        running, writers, waiting = {}, {}, set()
         for application, status in serve.status().applications.items():
             for name, deployment in status.deployments.items():
                 states: Mapping[Any, int] = deployment.replica_states
+                run = application.removesuffix(name)
                 if application in self.applications.values():
                     running[name] = states.get("RUNNING", 0)
-                elif application.startswith("levelmill-") and name == leader and status.status != "DELETING":
-                    rivals.append(states.get("RUNNING", 0) + states.get("STARTING", 0))
-        return running, rivals
+                elif application.startswith("levelmill-") and status.status != "DELETING":
+                    if name == leader:
+                        writers[run] = states.get("RUNNING", 0) + states.get("STARTING", 0)
+                    if not states.get("RUNNING"):
+                        waiting.add(run)
+        return running, [None if run in waiting else writers[run] for run in writers.keys() | waiting]
 
 
 def _scale(deployment: DeploymentID, replicas: int) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ...rules.blocks import Block, Support
 from ...rules.burden import burden
 from ...rules.outcomes import Fault, Reason
+from ...rules.rewriting import quoted_throughout
 from ...rules.sentences import split_sentences
 from ..item import Draft, Item
 from ..tools import Tools
@@ -42,7 +43,9 @@ class Patchwork:
         return covers[max(covers)][1]
 
     async def revise(self, edit: Callable[[str], Awaitable[str]], round: int) -> None:
-        """Offers what `edit` makes of each sentence of the easiest text so far."""
+        """Offers what `edit` makes of each sentence of the easiest text so far, outside quotations."""
+        source = await self._tools.analyse(self._item.text)
+        quoted = {s.text for s, inside in zip(source, quoted_throughout(source), strict=True) if inside}
 
         async def revise_block(block: Block) -> None:
             sentences = split_sentences(block.rewrite)
@@ -51,7 +54,8 @@ class Patchwork:
                 if edited != sentences[at] and await self.offer(replace(block, rewrite=text), round):
                     sentences[at] = edited
 
-        await asyncio.gather(*(revise_block(patch.block) for patch in await self.easiest()))
+        patches = await self.easiest()
+        await asyncio.gather(*(revise_block(patch.block) for patch in patches if patch.text not in quoted))
 
     async def offer(self, block: Block, round: int) -> bool:
         """Keeps a new version of some sentences if it is easier than they are, and surely as true."""

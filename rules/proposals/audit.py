@@ -69,7 +69,9 @@ def take_splits(source: str, rewrite: str, context: str) -> str:
         is_wanted = _is_split(change, old, new) or (edits and _follows_from_split(change))
         if is_inside and is_wanted and _keeps_logic(change) and _keeps_persons(change, old, around):
             edits.append(_with_neighbours(change, old, rewrite, new))
-    return apply(Sentence(source, 0, len(source), tuple(old)), edits)
+    text = apply(Sentence(source, 0, len(source), tuple(old)), edits)
+    # A part may have had its verb from a change that was not taken.
+    return text if all(_is_sentence(part.tokens) for part in analyse(text)[1:]) else source
 
 
 def _tokens(text: str) -> list[Token]:

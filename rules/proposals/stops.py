@@ -12,6 +12,7 @@ from ..tokens import Token
 from .changes import words_of
 
 _MARKS = word_set(", ; : – — -")
+_DASHES = word_set("– — - --")
 _RELATIVES = word_set("which who whom whose")
 _LINKS = word_set("so while whereas although though when where those including")
 _NOT_VERBS = word_set("compared according based depending regarding considering given provided assuming")
@@ -63,6 +64,8 @@ def _begins_addition(left: Sequence[Token], right: Sequence[Token]) -> bool:
     words = words_of(right)
     if words[0] in _MARKS:
         if words[0] in "-–" and right[0].start == left[-1].end:  # "24-yard", "1914–18"
+            return False
+        if words[0] in _DASHES and not _DASHES.isdisjoint([*words_of(left), *words[1:]]):  # an aside
             return False
         if words[0] == "," and words[1] not in ("and", "but") and not _runs_to_the_end(words[1:]):
             return False
@@ -161,7 +164,7 @@ def _is_statement(left: Sequence[Token], right: Sequence[Token]) -> bool:
     words = words_of(left)
     if count_words(left) < _LEAST_WORDS or has_scope(right[-4:]) or _is_enclosed(words):
         return False
-    if left[-1].upos in ("ADP", "DET", "CCONJ", "SCONJ", "AUX"):
+    if left[-1].upos in ("ADP", "DET", "CCONJ", "SCONJ", "AUX") or words[-1] in ("follows", "following"):
         return False
     # The last clause must be whole: not "..., but after I left", nor "..., and the town".
     links = [at for at, word in enumerate(words) if word in ("and", "but") and words[at - 1] == ","]

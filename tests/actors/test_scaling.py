@@ -85,4 +85,11 @@ def test_a_pool_with_no_replica_comes_first():
 
 def test_runs_share_a_cluster_and_leave_none_of_it_idle():
     run = Simulation()
-    assert [run.after(10, rivals=rivals)[0] for rivals in ([], [1], [4], [8], [])] == [8, 7, 4, 4, 8]
+    assert [run.after(10, rivals=rivals)[0] for rivals in ([], [None], [1], [4], [8], [])] == [
+        8,
+        4,
+        7,
+        4,
+        4,
+        8,
+    ]

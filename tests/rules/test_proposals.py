@@ -26,6 +26,7 @@ from levelmill.rules.sentences import word_set
         ("This has meant both the court and the national judges have had to act.", []),
         ("They have many cells that, like those of other fish, are made from one gene.", []),
         ("Most of the sea was dry land, mainly because the water was much lower.", []),
+        ("The firm has half of its staff – most of them young – on these terms.", []),
         ("Did the mill close in May, leaving ten people with no work?", []),
     ],
 )
