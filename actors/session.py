@@ -6,7 +6,7 @@ import secrets
 import site
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +21,8 @@ def prepare_for_ray(address: str) -> None:
     """Ray reads these when it is first imported."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ["RAY_USAGE_STATS_REPORT_URL"] = "disabled:"
+    # Ray's children all exec at once, and gRPC's fork handlers can deadlock them before they do.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     if "ray.serve" not in sys.modules:
         os.environ.update(SERVE_TUNING)
     if address == "local" and "ray" not in sys.modules:
@@ -29,6 +31,14 @@ def prepare_for_ray(address: str) -> None:
         os.environ.update(RAY_enable_worker_prestart="0", RAY_prestart_worker_first_driver="0")
         os.environ.setdefault("RAY_AUTH_MODE", "token")
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+
+
+def one_session(address: str | None) -> AbstractContextManager[object]:
+    """For a command that opens pools several times, so that Ray starts only once."""
+    if address is None:
+        return nullcontext()
+    prepare_for_ray(address)
+    return ray_session(address)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...actors.crew import Job
+from ...actors.session import one_session
 from ...corpus.inputs import InputFile, find_inputs
 from ...corpus.kazakh_mine import Mine
 from ...corpus.ledger import read_progress
@@ -41,6 +42,21 @@ def pairs(
     mine = Mine(run.url, settings.kazakh)
     files = find_inputs(inputs, exclude=run.url)
     _check(mine, files, settings, mine_only)
+    with one_session(settings.cluster.ray):
+        _count(run, mine, files, settings, mine_only)
+        mining = mine_sentences(mine, settings)
+        # Opened anew, so that no refusal from here on takes the mined run for one that can be removed.
+        run = Run(output)
+        if mine_only:
+            _write(run, mine, settings, storing_job(settings), limit=settings.kazakh.max_pairs)
+        else:
+            _write_pairs(run, mine, settings, replace(writing_job(mine, settings, run), began=began))
+    if not run.finished():
+        run.finish(summarise(run, mining))
+    return run
+
+
+def _count(run: Run, mine: Mine, files: Sequence[InputFile], settings: Settings, mine_only: bool) -> None:
     try:
         _begin(run, settings, mine_only)
         count_words(mine, files, settings)
@@ -50,22 +66,15 @@ def pairs(
             mine.place.sweep("")
             run.abandon()
         raise
-    mining = mine_sentences(mine, settings)
-    # Opened anew, so that no refusal from here on takes the mined run for one that can be removed.
-    run = Run(output)
-    if mine_only:
-        _write(run, mine, settings, storing_job(settings), limit=settings.kazakh.max_pairs)
-    else:
-        job = replace(writing_job(mine, settings, run), began=began)
-        if _reopen_unwritten(run, settings.kazakh.max_pairs):
-            run.record_models(_revisions(settings))
+
+
+def _write_pairs(run: Run, mine: Mine, settings: Settings, job: Job) -> None:
+    if _reopen_unwritten(run, settings.kazakh.max_pairs):
+        run.record_models(_revisions(settings))
+    _write(run, mine, settings, job)
+    # A pair that was lost with its runner has been counted, and is then made up for.
+    while _reopen_unwritten(run, settings.kazakh.max_pairs):
         _write(run, mine, settings, job)
-        # A pair that was lost with its runner has been counted, and is then made up for.
-        while _reopen_unwritten(run, settings.kazakh.max_pairs):
-            _write(run, mine, settings, job)
-    if not run.finished():
-        run.finish(summarise(run, mining))
-    return run
 
 
 def _check(mine: Mine, files: Sequence[InputFile], settings: Settings, mine_only: bool) -> None:

@@ -16,6 +16,7 @@ from support.seaweed import free_ports
 
 TESTS = str(Path(__file__).parents[1])
 _FAKE_HEAD = "fffffffffffffffffffffffffffffffffffffffffffffffffff00000"
+_COMMANDS = ("initialization", "setup", "head_setup", "worker_setup", "head_start_ray", "worker_start_ray")
 _NODE = """
 import sys
 from ray._private.node import Node
@@ -123,6 +124,9 @@ def autoscaling_head(folder, node_types, idle_seconds=10):
         "cluster_name": "fake",
         "provider": provider | {"gcs_address": f"127.0.0.1:{port}"},
         "auth": {},
+        "file_mounts": {},
+        "cluster_synced_files": [],
+        **{f"{name}_commands": [] for name in _COMMANDS},
         "max_workers": sum(kind["max_workers"] for kind in types.values()),
         "idle_timeout_minutes": idle_seconds / 60,
         "head_node_type": "ray.head.default",
@@ -136,6 +140,7 @@ def autoscaling_head(folder, node_types, idle_seconds=10):
         "--labels=levelmill/node=head",
         port=port,
         RAY_FAKE_CLUSTER="1",
+        RAY_enable_autoscaler_v2="1",  # as `ray up` and KubeRay do
         RAY_CLOUD_INSTANCE_ID=_FAKE_HEAD,
         RAY_OVERRIDE_NODE_ID_FOR_TESTING=_FAKE_HEAD,
         RAY_NODE_TYPE_NAME="ray.head.default",
