@@ -1,9 +1,11 @@
 """The one verdict that cleans, guards and scores every rewrite, whatever the method or round."""
 
 import asyncio
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from ..models.engines.interface import Reply
+from ..rules.blocks import Support
 from ..rules.cleaning import clean_reply
 from ..rules.levels import Level, Rating
 from ..rules.outcomes import Fault, Reason
@@ -15,6 +17,10 @@ from .tools import Tools
 
 # A probability of entailment and a cosine, both set on errors planted in the TSAR trial references.
 _UNSUPPORTED, _UNRELATED = 0.1, 0.2
+_SURE = 0.9
+# A short text that is reworded throughout has a low cosine, however surely it says the same.
+_PARAPHRASE_ALLOWANCE = 0.2
+_CONDITION = re.compile(r"\b(?:if|unless|except)\b", re.IGNORECASE)
 
 
 async def judge_reply(item: Item, tools: Tools, reply: Reply, round: int) -> Verdict:
@@ -27,10 +33,13 @@ async def judge_reply(item: Item, tools: Tools, reply: Reply, round: int) -> Ver
 async def judge(item: Item, tools: Tools, text: str, round: int) -> Verdict:
     if text == item.text:
         return reject(item, text, round, Fault(Reason.UNCHANGED))
-    if fault := await find_fault(item.text, text, item.keep, tools, item.settings.verdict):
+    if fault := await tools.guard(item.text, text, item.keep):
+        return reject(item, text, round, fault)
+    supports = await tools.support(item.text, text)
+    if fault := await _find_unsupported(item, supports, tools):
         return reject(item, text, round, fault)
     meaning = await tools.meaning(item.text, text)
-    if meaning < item.settings.verdict.min_meaning:
+    if meaning < item.settings.verdict.min_meaning - _PARAPHRASE_ALLOWANCE * _is_short_paraphrase(supports):
         return reject(item, text, round, Fault(Reason.MEANING_CHANGED))
     rating, vocabulary = await tools.level(text), await tools.vocabulary(text)
     miss = missed_by(rating, vocabulary, item.target, item.settings.verdict)
@@ -39,18 +48,22 @@ async def judge(item: Item, tools: Tools, text: str, round: int) -> Verdict:
     return draft
 
 
-async def find_fault(
-    source: str, rewrite: str, keep: tuple[str, ...], tools: Tools, settings: VerdictSettings
-) -> Fault | None:
-    """The word-level guards, and then the entailment model for what they cannot see."""
-    if fault := await tools.guard(source, rewrite, keep):
-        return fault
-    for claim in (claim for support in await tools.support(source, rewrite) for claim in support.claims):
-        if claim.contradicts > settings.max_contradiction:
+async def _find_unsupported(item: Item, supports: Sequence[Support], tools: Tools) -> Fault | None:
+    """What the word-level guards cannot see."""
+    most = item.settings.verdict.max_contradiction
+    for claim in (claim for support in supports for claim in support.claims):
+        # Read alone, an exception to the sentence before it looks like a contradiction.
+        is_exception = _CONDITION.search(claim.text) and _CONDITION.search(item.text)
+        if claim.contradicts > (max(most, _SURE) if is_exception else most):
             return Fault(Reason.MEANING_CHANGED, claim.text)
-        if claim.follows < _UNSUPPORTED and await _is_unrelated(claim.text, source, tools):
+        if claim.follows < _UNSUPPORTED and await _is_unrelated(claim.text, item.text, tools):
             return Fault(Reason.CONTENT_ADDED, claim.text)
     return None
+
+
+def _is_short_paraphrase(supports: Sequence[Support]) -> bool:
+    odds = [odds for each in supports for odds in (each.covers, *(claim.follows for claim in each.claims))]
+    return len(supports) == 1 and min(odds) >= _SURE
 
 
 async def _is_unrelated(claim: str, source: str, tools: Tools) -> bool:

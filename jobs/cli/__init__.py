@@ -43,7 +43,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # A scheduler's request to stop is handled like Ctrl-C.
+    # A scheduler's request to stop is handled like Ctrl-C, which a background job starts out ignoring.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     sys.exit(run(sys.argv[1:]))
 

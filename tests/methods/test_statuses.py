@@ -115,3 +115,21 @@ async def test_seeds_follow_the_content_and_the_run_seed():
 
     assert await seed(SOURCE) == await seed(SOURCE)
     assert len({await seed(SOURCE), await seed(SOURCE, seed=1), await seed(SOURCE.replace("45", "46"))}) == 3
+
+
+@pytest.mark.parametrize(("covers", "status"), [(1, Status.ON_TARGET), (0.5, Status.FAILED)])
+async def test_a_low_cosine_is_excused_only_by_entailment_both_ways(covers, status):
+    source, rewrite = "The document's provenance is uncertain.", "We are not sure where the paper is from."
+    script = Script([rewrite], {rewrite: Level.A2}, meanings={rewrite: 0.6}, covers={rewrite: covers})
+    assert (await script.simplify(source, method="prompt")).status == status
+
+
+@pytest.mark.parametrize(("odds", "status"), [(0.7, Status.ON_TARGET), (0.95, Status.FAILED)])
+async def test_an_exception_is_a_contradiction_only_if_the_model_is_sure(odds, status):
+    exception = "They can stay if a teacher agrees."
+    source, rewrite = (
+        "Pupils must depart at noon unless a teacher consents.",
+        f"Pupils must go at noon. {exception}",
+    )
+    script = Script([rewrite], {rewrite: Level.A2}, claims={exception: (0.2, odds)})
+    assert (await script.simplify(source, method="prompt")).status == status

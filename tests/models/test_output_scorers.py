@@ -58,5 +58,5 @@ def test_meaningbert_is_the_models_output_over_100(tmp_path):
 
 
 def test_an_encoder_with_no_regression_head_is_not_taken_for_meaningbert(encoder):
-    with pytest.raises(UsageError, match="not a regression model"):
+    with pytest.raises(UsageError, match="no weights for classifier"):
         MeaningBert(encoder, "cpu")

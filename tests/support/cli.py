@@ -24,7 +24,9 @@ def levelmill(*arguments, **options):
 
 def start_levelmill(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([COMMAND, *map(str, arguments)], **pipes, **options)
+    # As a shell starts a background job: with Ctrl-C ignored.
+    ignoring = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
+    return subprocess.Popen([*ignoring, COMMAND, *map(str, arguments)], **pipes, **options)
 
 
 def corpus(rows):
