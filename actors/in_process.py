@@ -1,6 +1,7 @@
 """Pools of one worker each, and one runner, in the calling process."""
 
 import asyncio
+import os
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -35,6 +36,8 @@ class InProcess:
 async def pools_in_process(
     pools: Sequence[Pool], cluster: ClusterSettings, limits: LimitSettings
 ) -> AsyncIterator[InProcess]:
+    # The engine and the scorers share the cores, so idle threads must sleep and not spin.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     async with AsyncExitStack() as stack:
         calls: dict[str, Call] = {}
         # One at a time: libraries that import each other are not safe to import from two threads.

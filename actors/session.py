@@ -13,8 +13,14 @@ from typing import Any
 
 from ..rules.errors import UsageError
 
-# A call costs about a third of the CPU with these. Direct ingress would open an HTTP port on each replica.
-SERVE_TUNING = {"RAY_SERVE_THROUGHPUT_OPTIMIZED": "1", "RAY_SERVE_ENABLE_DIRECT_INGRESS": "0"}
+SERVE_TUNING = {
+    # A call costs about a third of the CPU with this.
+    "RAY_SERVE_THROUGHPUT_OPTIMIZED": "1",
+    # It would open an HTTP port on each replica.
+    "RAY_SERVE_ENABLE_DIRECT_INGRESS": "0",
+    # With the default of 10, every runner crowds the replica that was idlest ten seconds ago.
+    "RAY_SERVE_QUEUE_LENGTH_CACHE_TIMEOUT_S": "0.2",
+}
 
 
 def prepare_for_ray(address: str) -> None:
