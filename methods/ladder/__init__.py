@@ -15,11 +15,13 @@ _MEANING_AIMS = (0.7, 0.78, 0.86, 0.88, 0.9, 0.9)
 
 async def ladder(item: Item, tools: Tools) -> Verdict:
     settings, patchwork = item.settings.ladder, Patchwork(item, tools)
-    writer: SentenceWriter | ParagraphWriter = ParagraphWriter(item, tools, patchwork)
+    writer: SentenceWriter | ParagraphWriter
     if settings.unit == "sentence":
         writer = SentenceWriter(item, tools, patchwork)
         await apply_rules(item, tools, patchwork, round=1)
         await patchwork.judge_easiest(round=1)
+    else:
+        writer = ParagraphWriter(item, tools, patchwork)
     for round in range(1, (item.max_rounds or settings.max_rounds) + 1):
         if _is_done(item) or not await writer.write(round):
             break

@@ -31,6 +31,7 @@ class Patchwork:
         self._originals: list[Patch] = []
         self._patches: list[Patch] = []
         self._offered: set[Block] = set()
+        self._quoted: set[str] | None = None
 
     async def easiest(self) -> Sequence[Patch]:
         """The patches of least total burden that cover the source once, in order."""
@@ -44,8 +45,7 @@ class Patchwork:
 
     async def revise(self, edit: Callable[[str], Awaitable[str]], round: int) -> None:
         """Offers what `edit` makes of each sentence of the easiest text so far, outside quotations."""
-        source = await self._tools.analyse(self._item.text)
-        quoted = {s.text for s, inside in zip(source, quoted_throughout(source), strict=True) if inside}
+        quoted = await self._quoted_sentences()
 
         async def revise_block(block: Block) -> None:
             sentences = split_sentences(block.rewrite)
@@ -99,6 +99,13 @@ class Patchwork:
                 *(self._weigh(Block(n, n + 1, s, s)) for n, s in sentences)
             )
         return self._originals
+
+    async def _quoted_sentences(self) -> set[str]:
+        if self._quoted is None:
+            source = await self._tools.analyse(self._item.text)
+            inside = quoted_throughout(source)
+            self._quoted = {s.text for s, is_quoted in zip(source, inside, strict=True) if is_quoted}
+        return self._quoted
 
     async def _weigh(self, block: Block) -> Patch:
         return Patch(

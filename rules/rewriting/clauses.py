@@ -9,6 +9,7 @@ from ..lexicon import fold
 from ..sentences import word_set
 from ..tokens import Token
 
+BREAKS = word_set(", ; : - -- – —")
 FINITE = word_set("VBD VBZ VBP MD")
 JOINERS = word_set("and but so yet")
 SUBJECT_PRONOUNS = word_set("i you he she it we they")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..lexicon import fold, inflections, lemmas
 from ..sentences import word_set
 from ..tokens import Token
-from .clauses import FINITE, JOINERS, OPTIONAL_LINKS, SUBJECT_PRONOUNS, Clause, Kind, has_scope
+from .clauses import BREAKS, FINITE, JOINERS, OPTIONAL_LINKS, SUBJECT_PRONOUNS, Clause, Kind, has_scope
 
 _NOMINAL = word_set("NOUN PROPN PRON NUM")
 _IN_A_SUBJECT = _NOMINAL | word_set("DET ADJ ADP ADV PART SYM")
@@ -13,7 +13,6 @@ _EMBEDDING = word_set(
     """that which who whom whose what where why how because although though while whilst whereas since as
     after before once than :"""
 )
-_BREAKS = word_set(", ; : - -- – —")
 _NAMING = word_set("call name entitle title dub term")
 _LONGEST_SUBJECT = 9
 
@@ -25,7 +24,7 @@ def surface_clauses(tokens: Sequence[Token]) -> list[Clause]:
 
 def _opening(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause]:
     """ "Although A, B." With a second comma, there is no telling where A ends."""
-    if words[0] in OPTIONAL_LINKS and sum(word in _BREAKS for word in words) == 1 and "," in words:
+    if words[0] in OPTIONAL_LINKS and sum(word in BREAKS for word in words) == 1 and "," in words:
         comma = words.index(",")
         if starts_clause(tokens[1:comma]) and starts_clause(tokens[comma + 1 :]):
             yield Clause(Kind.ADVERBIAL, 0, comma - 1)
@@ -33,7 +32,7 @@ def _opening(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause]:
 
 def _interrupting(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause]:
     """ "The bridge, which is old, fell." """
-    breaks = [at for at, word in enumerate(words) if word in _BREAKS]
+    breaks = [at for at, word in enumerate(words) if word in BREAKS]
     if len(breaks) != 2 or any(words[at] != "," for at in breaks):
         return
     opening, closing = breaks
@@ -58,7 +57,7 @@ def _following(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Clause
         if _is_independent(tokens[main:at], tokens[at:]):
             yield Clause(Kind.INDEPENDENT, at, last)
             main = at
-        elif not _BREAKS.isdisjoint(words[at:]):
+        elif not BREAKS.isdisjoint(words[at:]):
             continue
         elif word in ("which", "who") and mark == ",":
             yield Clause(Kind.RELATIVE, at, last)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..lexicon import fold
 from ..sentences import word_set
 from ..tokens import Sentence, Token
-from .clauses import FINITE, count_words, has_scope, is_negated
+from .clauses import BREAKS, FINITE, count_words, has_scope, is_negated
 from .edits import Edit, apply
 from .enclosures import enclosures
 from .surface_clauses import has_main_verb, starts_clause
@@ -43,7 +43,6 @@ _TENSES = {
 _INNER = word_set("that which who whom whose what where why how and but or while because although though")
 _HABITS = word_set("often always usually sometimes use would every each")
 _LENGTHS = word_set("second minute hour day night week month year decade century time moment")
-_BREAKS = word_set(", ; : - -- – —")
 _LEAST_BEFORE, _LEAST_AFTER = 5, 2
 
 
@@ -75,7 +74,7 @@ def _stands_alone(main: Sequence[Token], link: str, set_off: bool) -> bool:
     start = words.index(",") + 1 if "," in words and main[0].upos in ("ADP", "ADV") else 0
     if count_words(main) < _LEAST_BEFORE or not has_main_verb(main[start:]) or has_scope(main):
         return False
-    if not main[-1].text[-1].isalnum() or not _BREAKS.isdisjoint(words[start:]):
+    if not main[-1].text[-1].isalnum() or not BREAKS.isdisjoint(words[start:]):
         return False
     if link in ("according to", "such as", "including"):
         return not is_negated(main)
@@ -100,7 +99,7 @@ def _follows(link: str, rest: Sequence[Token]) -> bool:
     if len(rest) < _LEAST_AFTER:
         return False
     is_list = link in ("such as", "including")
-    if not (_BREAKS - {","} if is_list else _BREAKS).isdisjoint(words):
+    if not (BREAKS - {","} if is_list else BREAKS).isdisjoint(words):
         return False
     if link in ("after", "when", "before", "so that", "meaning that"):
         return starts_clause(rest) and {"and", "but"}.isdisjoint(words)
