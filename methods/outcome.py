@@ -8,14 +8,10 @@ from ..rules.levels import Level
 from ..rules.outcomes import Reason, Status
 from .catalogue import Method
 from .item import Item, Rejection, Verdict
+from .target import is_simple
 from .tools import Tools
 from .trace import trace_of
-from .verdict import best, missed_by
-
-
-def is_simple(item: Item) -> bool:
-    miss = missed_by(item.rating, item.vocabulary, item.target, item.settings.verdict)
-    return miss in (None, Reason.TOO_EASY)
+from .verdict import best
 
 
 async def simplify_item(item: Item, tools: Tools, method: Method) -> Outcome:

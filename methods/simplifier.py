@@ -18,8 +18,9 @@ from ..rules.outcomes import Reason, Status
 from .catalogue import find_method
 from .item import Item
 from .joining import join
-from .outcome import is_simple, simplify_item
+from .outcome import simplify_item
 from .settings import MethodSettings
+from .target import is_simple
 from .tools import Tools
 from .trace import trace_lines
 

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Sequence
 from ..models.engines.interface import Reply
 from ..rules.blocks import Support
 from ..rules.cleaning import clean_reply
-from ..rules.levels import Level, Rating
 from ..rules.outcomes import Fault, Reason
 from ..rules.sentences import split_sentences
-from ..rules.words import Vocabulary
 from .item import Draft, Item, Rejection, Verdict
-from .settings import VerdictSettings
+from .target import missed_by
 from .tools import Tools
 
 # A probability of entailment and a cosine, both set on errors planted in the TSAR trial references.
@@ -76,19 +74,6 @@ def reject(item: Item, text: str, round: int, fault: Fault) -> Rejection:
     rejection = Rejection(text, round, fault)
     item.verdicts.append(rejection)
     return rejection
-
-
-def missed_by(
-    rating: Rating, vocabulary: Vocabulary, target: Level, settings: VerdictSettings
-) -> Reason | None:
-    """The classifier and the vocabulary must both agree, so that neither can be gamed."""
-    if rating.level > target:
-        return Reason.TOO_HARD
-    if vocabulary.share_above(target) > settings.max_hard_share:
-        return Reason.HARD_WORDS
-    if rating.level < target and settings.accept == "exact":
-        return Reason.TOO_EASY
-    return None
 
 
 def on_target(verdict: Verdict | None) -> bool:
