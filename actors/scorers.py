@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..models.cefr import load_classifier
 from ..models.meaning import MeaningScorer
 from ..models.settings import ClassifierSettings, MeaningSettings
-from ..rules.blocks import Support
+from ..rules.blocks import Check
 from ..rules.levels import Rating
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ class Scorers:
     def meaning(self, batch: list[tuple[str, str]]) -> list[float]:
         return self._meaning.score(batch)
 
-    def support(self, batch: list[tuple[str, str]]) -> list[tuple[Support, ...]]:
-        return self._entailment.support(batch)
+    def check(self, batch: list[tuple[str, str]]) -> list[Check]:
+        return self._entailment.check(batch)
 
     @cached_property
     def _entailment(self) -> "EntailmentScorer":

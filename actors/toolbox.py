@@ -27,7 +27,7 @@ def make_tools(pools: Mapping[str, Call], cluster: ClusterSettings) -> Tools:
         generate={role: partial(pools.get(role, writer), "generate") for role in Role} if writer else {},
         level=scorers("level"),
         meaning=scorers("meaning"),
-        support=scorers("support"),
+        check=scorers("check"),
         vocabulary=lexical("vocabulary"),
         analyse=lexical("analyse"),
         parse=lexical("parse"),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..models.engines.interface import Reply, Request
+from ..rules.blocks import Doubt, worst
 from ..rules.levels import Level, Rating
 from ..rules.outcomes import Fault, Reason
 from ..rules.words import Vocabulary
@@ -29,6 +30,13 @@ class Draft:
     vocabulary: Vocabulary
     miss: Reason | None
     """Why it is not on target, if it is not."""
+    risk: float = 0.0
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def doubt(self) -> str | None:
+        """What a reviewer should look at first."""
+        return doubt.fault.detail if (doubt := worst(self.doubts)) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +46,13 @@ class Rejection:
     text: str
     round: int
     fault: Fault
+    risk: float = 1.0
+    doubts: tuple[Doubt, ...] = ()
+    """Empty if an exact guard stopped the rewrite before the checker read it."""
+
+    @property
+    def doubt(self) -> str | None:
+        return self.fault.detail or None
 
 
 Verdict = Draft | Rejection

@@ -5,29 +5,21 @@ from typing import Literal
 from pydantic import Field
 
 from ..rules.section import Section
+from .ladder_settings import LadderSettings
 from .published_settings import PublishedSettings
 
 
 class VerdictSettings(Section):
     accept: Literal["at-most", "exact"] = "at-most"
     """Whether a level easier than the target counts as on target."""
-    min_meaning: float = Field(default=0.7, ge=0, le=1)
-    max_contradiction: float = Field(default=0.5, ge=0, le=1)
-    """The probability, for any sentence of a rewrite, that its source contradicts it."""
+    max_risk: float = Field(default=0.5, ge=0, le=1)
+    """The highest risk at which a rewrite is delivered."""
+    min_meaning: float = Field(default=0, ge=0, le=1)
+    """The lowest embedding cosine with its source at which a rewrite is delivered."""
     max_hard_share: float = Field(default=0.1, ge=0, le=1)
     """The share of words that may lie above the target in a text that is on target."""
     keep: tuple[str, ...] = ()
     """Terms that a rewrite must keep wherever its source has them."""
-
-
-class LadderSettings(Section):
-    unit: Literal["sentence", "paragraph"] = "paragraph"
-    """What one call rewrites. Small models keep the facts of a sentence, and lose those of a paragraph."""
-    max_rounds: int = Field(default=4, ge=1)
-    min_entailment: float = Field(default=0.6, ge=0, le=1)
-    """For a sentence patched in on its own, in both directions."""
-    temperature: float = Field(default=0.7, ge=0)
-    """For retries. The first round is greedy."""
 
 
 class MethodSettings(PublishedSettings):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ..models.engines.interface import Reply, Request
-from ..rules.blocks import Support
+from ..rules.blocks import Check
 from ..rules.levels import Rating
 from ..rules.outcomes import Fault
 from ..rules.tokens import Sentence
@@ -28,8 +28,8 @@ class Tools:
     level: Callable[[str], Awaitable[Rating]]
     meaning: Callable[[str, str], Awaitable[float]]
     """Of a source and its rewrite."""
-    support: Callable[[str, str], Awaitable[tuple[Support, ...]]]
-    """Of a source and its rewrite: entailment, block by block."""
+    check: Callable[[str, str], Awaitable[Check]]
+    """Of a source and its rewrite: the risk of the whole, and of each block."""
     vocabulary: Callable[[str], Awaitable[Vocabulary]]
     analyse: Callable[[str], Awaitable[tuple[Sentence, ...]]]
     parse: Callable[[str], Awaitable[tuple[Sentence, ...]]]

@@ -44,13 +44,14 @@ def _call(call: Call) -> dict[str, object]:
 
 def _verdict(verdict: Verdict, item: Item) -> dict[str, object]:
     if not isinstance(verdict, Draft):
-        return {"text": verdict.text, "verdict": "rejected", **asdict(verdict.fault)}
+        return {"text": verdict.text, "verdict": "rejected", "risk": verdict.risk, **asdict(verdict.fault)}
     return {
         "text": verdict.text,
         "verdict": "missed" if verdict.miss else "on_target",
         "reason": verdict.miss,
         "cefr": verdict.rating.level.name,
         "cefr_score": verdict.rating.score,
+        "risk": verdict.risk,
         "meaning": verdict.meaning,
         "hard_words": verdict.vocabulary.above(item.target),
     }

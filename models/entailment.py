@@ -3,7 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 
-from ..rules.blocks import Block, Claim, Support, align
+from ..rules.blocks import Block, Check, Doubt, align
+from ..rules.outcomes import Fault, Reason
 from ..rules.sentences import split_sentences
 from .hub import loading
 from .pretrained import PairModel
@@ -32,10 +33,11 @@ class EntailmentScorer:
         self._longest = 2048 if relative else self._model.tokenizer.model_max_length
         self._cache: OrderedDict[Pair, Odds] = OrderedDict()
 
-    def support(self, pairs: Sequence[Pair]) -> list[tuple[Support, ...]]:
+    def check(self, pairs: Sequence[Pair]) -> list[Check]:
         aligned = [align(source, rewrite) for source, rewrite in pairs]
         odds = self._odds([pair for blocks in aligned for block in blocks for pair in _questions(block)])
-        return [tuple(_support(block, odds) for block in blocks) for blocks in aligned]
+        doubted = [tuple(_doubt(block, odds) for block in blocks) for blocks in aligned]
+        return [Check(max(doubt.risk for doubt in doubts), doubts) for doubts in doubted]
 
     def _odds(self, pairs: Sequence[Pair]) -> dict[Pair, Odds]:
         odds = {
@@ -65,6 +67,13 @@ def _questions(block: Block) -> list[Pair]:
     ]
 
 
-def _support(block: Block, odds: dict[Pair, Odds]) -> Support:
+def _doubt(block: Block, odds: dict[Pair, Odds]) -> Doubt:
     backward, *forward = _questions(block)
-    return Support(block, tuple(Claim(pair[1], *odds[pair]) for pair in forward), covers=odds[backward][0])
+    if block.rewrite == block.source:
+        return Doubt(block, 0.0, Fault(Reason.UNCHANGED))
+    false, claim = max((max(odds[pair][1], 0.4 * (1 - odds[pair][0])), pair[1]) for pair in forward)
+    lost = 0.3 * (1 - odds[backward][0])
+    fault = (
+        Fault(Reason.MEANING_CHANGED, claim) if false > lost else Fault(Reason.CONTENT_DROPPED, block.source)
+    )
+    return Doubt(block, max(false, lost), fault)

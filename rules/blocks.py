@@ -1,9 +1,11 @@
 """Which sentences of a rewrite stand for which sentences of its source."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
 
 from .guards.passage import read
+from .outcomes import Fault
 
 # A sentence is seldom split into more than six, or merged with more than two others.
 _MOST_SPLIT, _MOST_MERGED = 6, 3
@@ -23,20 +25,19 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
-    """One sentence of a rewrite, with the probabilities that its block's source entails or contradicts it."""
-
-    text: str
-    follows: float
-    contradicts: float
+class Doubt:
+    block: Block
+    risk: float
+    fault: Fault
+    """What is most likely wrong with the block, if anything is."""
 
 
 @dataclass(frozen=True, slots=True)
-class Support:
-    block: Block
-    claims: tuple[Claim, ...]
-    covers: float
-    """The probability that the rewrite entails the source, and so dropped nothing."""
+class Check:
+    risk: float
+    """The probability that a rewrite says something false or has lost a main point."""
+    doubts: tuple[Doubt, ...]
+    """One for each block, in order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,10 @@ class _Run:
     text: str
     stems: frozenset[str]
     words: int
+
+
+def worst(doubts: Iterable[Doubt]) -> Doubt | None:
+    return max((doubt for doubt in doubts if doubt.risk > 0), key=lambda doubt: doubt.risk, default=None)
 
 
 def align(source: str, rewrite: str) -> list[Block]:

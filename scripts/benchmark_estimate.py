@@ -23,6 +23,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from levelmill.jobs import cli, pools
 from levelmill.models.cefr import load_classifier
+from levelmill.rules.blocks import Check
 from support.endpoint import Endpoint
 
 SLOTS = 8
@@ -55,8 +56,8 @@ class InstantScorers:
     def meaning(self, batch):
         return [0.9] * len(batch)
 
-    def support(self, batch):
-        return [()] * len(batch)
+    def check(self, batch):
+        return [Check(0.0, ())] * len(batch)
 
 
 def answer(*arguments):

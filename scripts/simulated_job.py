@@ -20,6 +20,7 @@ from levelmill.corpus.results import Outcome, Result, results_table
 from levelmill.corpus.settings import ReadSettings
 from levelmill.corpus.store import Run
 from levelmill.models.engines.interface import Message, Reply, Request
+from levelmill.rules.blocks import Check
 from levelmill.rules.levels import Level, Rating
 from levelmill.rules.outcomes import Status
 from simulation import MAX_ROUNDS, Slots, accepted
@@ -111,8 +112,8 @@ class InstantScorers:
     def meaning(self, batch: list[Any]) -> list[float]:
         return [0.9] * len(batch)
 
-    def support(self, batch: list[Any]) -> list[tuple[()]]:
-        return [()] * len(batch)
+    def check(self, batch: list[Any]) -> list[Check]:
+        return [Check(0.0, ())] * len(batch)
 
     def guard(self, batch: list[Any]) -> list[None]:
         return [None] * len(batch)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ...rules.blocks import Block, Support
+from ...rules.blocks import Block, worst
 from ...rules.burden import burden
 from ...rules.outcomes import Fault, Reason
 from ...rules.rewriting import quoted_throughout
@@ -116,10 +116,5 @@ class Patchwork:
         item, tools = self._item, self._tools
         if fault := await tools.guard(block.source, block.rewrite, item.keep):
             return fault
-        return _doubt(await tools.support(block.source, block.rewrite), item.settings.ladder.min_entailment)
-
-
-def _doubt(supports: Sequence[Support], least: float) -> Fault | None:
-    if any(claim.follows < least for support in supports for claim in support.claims):
-        return Fault(Reason.CONTENT_ADDED)
-    return Fault(Reason.CONTENT_DROPPED) if any(support.covers < least for support in supports) else None
+        doubt = worst((await tools.check(block.source, block.rewrite)).doubts)
+        return doubt.fault if doubt and doubt.risk > (1 - item.settings.ladder.min_entailment) / 2 else None

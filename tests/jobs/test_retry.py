@@ -7,6 +7,7 @@ import pytest
 from levelmill.jobs import pools
 from levelmill.jobs.simplify import simplify
 from levelmill.jobs.status import run_status
+from levelmill.rules.blocks import Check
 from levelmill.rules.errors import Outage, UsageError
 from levelmill.rules.levels import Level, Rating
 from support.cli import EASY, corpus, results, rewrite_corpus_row
@@ -19,8 +20,8 @@ class Scorers:
     def meaning(self, batch):
         return [0.9] * len(batch)
 
-    def support(self, batch):
-        return [()] * len(batch)
+    def check(self, batch):
+        return [Check(0.0, ())] * len(batch)
 
 
 def test_only_failed_rows_are_redone_with_other_settings_and_a_retry_resumes(tmp_path, endpoint, monkeypatch):

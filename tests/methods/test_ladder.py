@@ -1,4 +1,3 @@
-import pytest
 from levelmill.corpus.records import Record
 from levelmill.models.engines.interface import PromptTooLong
 from levelmill.rules.levels import Level
@@ -45,14 +44,13 @@ async def test_the_sound_sentences_of_two_faulty_drafts_are_combined():
     assert (outcome.status, outcome.simplified, len(script.calls)) == (Status.ON_TARGET, BOTH_EASY, 2)
 
 
-@pytest.mark.parametrize("doubt", [{"claims": {SECOND_EASY: (0.3, 0)}}, {"covers": {SECOND_EASY: 0.3}}])
-async def test_a_sentence_is_patched_in_only_if_entailed_both_ways(doubt):
-    outcome = await Script([f"{WRONG} {SECOND_EASY}"], **doubt).simplify(BOTH, max_rounds=1)
+async def test_a_sentence_is_patched_in_only_at_a_low_risk():
+    outcome = await Script([f"{WRONG} {SECOND_EASY}"], risks={SECOND_EASY: 0.3}).simplify(BOTH, max_rounds=1)
     assert (outcome.status, outcome.reason) == (Status.FAILED, Reason.NUMBER_CHANGED)
 
 
 async def test_a_contradicted_sentence_is_never_delivered():
-    script = Script([BOTH_EASY], {BOTH_EASY: Level.A2}, claims={SECOND_EASY: (0, 0.9)})
+    script = Script([BOTH_EASY], {BOTH_EASY: Level.A2}, risks={SECOND_EASY: 0.9})
     outcome = await script.simplify(BOTH, max_rounds=1)
     assert (outcome.status, outcome.simplified) == (Status.NEAREST, f"{EASY} {SECOND}")
 

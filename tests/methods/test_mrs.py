@@ -93,9 +93,7 @@ async def test_a_steps_candidates_are_scored_together():
 
 
 async def test_a_candidate_that_the_verdict_rejects_gives_way_to_the_next():
-    script = Script(
-        levels={WORDS: Level.A2, BOTH: Level.A2}, meanings={WORDS: 0.89, BOTH: 0.95}, covers={WORDS: 0.5}
-    )
+    script = Script(levels={WORDS: Level.A2, BOTH: Level.A2}, meanings={WORDS: 0.89, BOTH: 0.95})
     outcome = await script.simplify(SOURCE, method="mrs-rule", verdict={"min_meaning": 0.9})
     assert (outcome.simplified, outcome.rounds) == (BOTH, 1)
 

@@ -47,7 +47,7 @@ async def test_hard_words_overrule_the_classifier():
     [
         (Script([WRONG], {WRONG: Level.A2}), Reason.NUMBER_CHANGED),
         (Script([Reply(EASY, 10, 5, cut_off=True)], {EASY: Level.A2}), Reason.INCOMPLETE),
-        (Script([EASY], {EASY: Level.A2}, meanings={EASY: 0.2}), Reason.MEANING_CHANGED),
+        (Script([EASY], {EASY: Level.A2}, risks={EASY: 0.9}), Reason.MEANING_CHANGED),
         (Script([SOURCE]), Reason.UNCHANGED),
     ],
 )
@@ -117,19 +117,11 @@ async def test_seeds_follow_the_content_and_the_run_seed():
     assert len({await seed(SOURCE), await seed(SOURCE, seed=1), await seed(SOURCE.replace("45", "46"))}) == 3
 
 
-@pytest.mark.parametrize(("covers", "status"), [(1, Status.ON_TARGET), (0.5, Status.FAILED)])
-async def test_a_low_cosine_is_excused_only_by_entailment_both_ways(covers, status):
-    source, rewrite = "The document's provenance is uncertain.", "We are not sure where the paper is from."
-    script = Script([rewrite], {rewrite: Level.A2}, meanings={rewrite: 0.6}, covers={rewrite: covers})
-    assert (await script.simplify(source, method="prompt")).status == status
-
-
-@pytest.mark.parametrize(("odds", "status"), [(0.7, Status.ON_TARGET), (0.95, Status.FAILED)])
-async def test_an_exception_is_a_contradiction_only_if_the_model_is_sure(odds, status):
-    exception = "They can stay if a teacher agrees."
-    source, rewrite = (
-        "Pupils must depart at noon unless a teacher consents.",
-        f"Pupils must go at noon. {exception}",
-    )
-    script = Script([rewrite], {rewrite: Level.A2}, claims={exception: (0.2, odds)})
-    assert (await script.simplify(source, method="prompt")).status == status
+@pytest.mark.parametrize(
+    ("verdict", "status"),
+    [({}, Status.ON_TARGET), ({"max_risk": 0.1}, Status.FAILED), ({"min_meaning": 0.95}, Status.FAILED)],
+)
+async def test_the_limits_on_risk_and_meaning_are_the_users(verdict, status):
+    assert (
+        await prompt(Script([EASY], {EASY: Level.A2}, risks={EASY: 0.2}), verdict=verdict)
+    ).status == status

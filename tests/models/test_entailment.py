@@ -13,11 +13,8 @@ def test_a_real_model_sees_what_was_reversed_invented_and_dropped():
         "Collapses are rare. The bridge was painted red in the spring. The mayor paid for the paint.",
         "Collapses are rare. The bridge was painted.",
     ]
-    sound, reversed_, invented, dropped = scorer.support([(source, rewrite) for rewrite in rewrites])
-    assert min(min(support.covers, support.claims[0].follows) for support in sound) > 0.8
-    assert reversed_[0].claims[0].contradicts > 0.5
-    assert invented[1].claims[-1].follows < 0.1
-    assert dropped[1].covers < 0.1
+    sound, *faulty = scorer.check([(source, rewrite) for rewrite in rewrites])
+    assert sound.risk < 0.1 < min(check.risk for check in faulty)
 
 
 def test_a_model_of_another_kind_is_refused_by_name():

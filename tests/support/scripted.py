@@ -9,8 +9,9 @@ from levelmill.methods.simplifier import Simplifier
 from levelmill.methods.tools import Role, Tools
 from levelmill.models.engines.interface import Reply
 from levelmill.models.lexical_settings import LexicalSettings
-from levelmill.rules.blocks import Claim, Support, align
+from levelmill.rules.blocks import Check, Doubt, align
 from levelmill.rules.levels import Level, Rating
+from levelmill.rules.outcomes import Fault, Reason
 from levelmill.rules.sentences import split_sentences
 
 
@@ -21,9 +22,8 @@ class Script:
     levels: dict = field(default_factory=dict)
     """By text. Any other text is at `otherwise`."""
     meanings: dict = field(default_factory=dict)
-    claims: dict = field(default_factory=dict)
-    """By a rewrite's sentence: the odds of entailment and contradiction. Any other is entailed."""
-    covers: dict = field(default_factory=dict)
+    risks: dict = field(default_factory=dict)
+    """By a rewrite's sentence. Any other has none."""
     otherwise: Level = Level.C1
     calls: list = field(default_factory=list)
     rated: list = field(default_factory=list)
@@ -45,7 +45,7 @@ class Script:
             generate={role: lambda request, role=role: self._generate(role, request) for role in Role},
             level=self._level,
             meaning=self._meaning,
-            support=self._support,
+            check=self._check,
             vocabulary=singly(lexical.vocabulary),
             analyse=singly(lexical.analyse),
             parse=singly(lexical.parse),
@@ -73,10 +73,10 @@ class Script:
     async def _meaning(self, source, rewrite):
         return self.meanings.get(rewrite, 0.9)
 
-    async def _support(self, source, rewrite):
-        def claims(block):
-            return tuple(
-                Claim(text, *self.claims.get(text, (1, 0))) for text in split_sentences(block.rewrite)
-            )
+    async def _check(self, source, rewrite):
+        def doubt(block):
+            risk, sentence = max((self.risks.get(text, 0), text) for text in split_sentences(block.rewrite))
+            return Doubt(block, risk, Fault(Reason.MEANING_CHANGED, sentence))
 
-        return tuple(Support(b, claims(b), self.covers.get(b.rewrite, 1)) for b in align(source, rewrite))
+        doubts = tuple(map(doubt, align(source, rewrite)))
+        return Check(max(doubt.risk for doubt in doubts), doubts)
