@@ -85,9 +85,9 @@ def inflections(word: str, lemma: str, upos: str) -> frozenset[str]:
     return frozenset(tag for tag, spellings in forms.items() if word in spellings)
 
 
-def zipf(word: str, language: str = "en") -> float:
+def zipf(word: str) -> float:
     """The base-10 logarithm of a folded word's uses per billion words; 0 if it is unknown."""
-    return math.log10(_frequencies(language).get(word, 1e-9)) + 9
+    return math.log10(_frequencies().get(word, 1e-9)) + 9
 
 
 @lru_cache(CACHED_WORDS)
@@ -122,11 +122,10 @@ def _takes_plural(word: str) -> bool:
 
 
 @cache
-def _frequencies(language: str) -> Mapping[str, float]:
+def _frequencies() -> Mapping[str, float]:
     import wordfreq
 
-    # Other languages are only told apart from English, for which their short lists do.
-    return wordfreq.get_frequency_dict(language, "large" if language == "en" else "small")
+    return wordfreq.get_frequency_dict("en", "large")
 
 
 @cache

@@ -14,6 +14,10 @@ from levelmill.rules.language import is_english
         "Run kubectl apply on the nginx pod.",
         "The café served a de facto menu à la carte.",
         "Almaty (Алматы) is the largest city.",
+        "Dan met van drivers.",
+        "A la carte menu.",
+        "Krzysztof Szczepański lives in Bydgoszcz.",
+        "KEEP THIS FIRE DOOR SHUT.",
     ],
 )
 def test_english(text):
@@ -32,6 +36,11 @@ def test_english(text):
         "Пойыз сегізде жүреді.",
         "火车八点开。",
         "Juna lähtee asemalta kahdeksalta huomenna aamulla.",
+        "Hyvää huomenta kaikille.",
+        "Köszönöm szépen, barátom.",
+        "Sveiki, kaip sekasi?",
+        "PROHIBIDO APARCAR DELANTE DEL EDIFICIO MUNICIPAL.",
+        "QX ZBRM WKLVH PFTJQ GZ XKWL RRBVT NHQZP WJXK LMZQ VBTRW KXPH JZQW FMTRB HXKLV",
     ],
 )
 def test_other_languages(text):
