@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 Span = tuple[int, int]
 
@@ -47,12 +48,16 @@ _CLOSERS = "\"'”’»)]*_"
 _OPENERS = "\"'“‘«([*_¿¡"
 _LIST_MARKER = re.compile(r"[-*•–—]|#{1,6}|\d{1,2}[.)]")
 _DOTTED = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
+# Two plain words with a sentence's end but no space between them.
+_GLUED = re.compile(r"""(?<![\w./@:=`])(\w{2,40}["”’»)]?[.!?]["”’»)]?)(?=["“‘«]?([^\W\d_]+)(?![\w/(@]))""")
 _FOOTNOTES = re.compile(r"(?<=[.!?\"”])(?:\[\d{1,3}\]){1,9}$")
 
 
 def sentence_spans(text: str, abbreviations: Abbreviations = ENGLISH) -> list[Span]:
     """The start and end of each sentence. Only white space lies outside the spans."""
-    chunks = list(_CHUNK.finditer(text))
+    cuts = [0, *_missing_spaces(text, abbreviations), len(text)]
+    chunks = [chunk for start, end in pairwise(cuts) for chunk in _CHUNK.finditer(text, start, end)]
+    is_caseless = text.islower()
     enclosed = _short_enclosures(text)
     spans = []
     first = 0
@@ -64,7 +69,7 @@ def sentence_spans(text: str, abbreviations: Abbreviations = ENGLISH) -> list[Sp
             if not new_block and (
                 enclosed[chunk.end()]
                 or (index == first and _LIST_MARKER.fullmatch(chunk[0]))
-                or not _ends_sentence(chunk[0], following[0], abbreviations)
+                or not _ends_sentence(chunk[0], following[0], abbreviations, is_caseless)
             ):
                 continue
         spans.append((chunks[first].start(), chunk.end()))
@@ -76,12 +81,21 @@ def split_sentences(text: str, abbreviations: Abbreviations = ENGLISH) -> list[s
     return [text[start:end] for start, end in sentence_spans(text, abbreviations)]
 
 
-def _ends_sentence(chunk: str, following: str, abbreviations: Abbreviations) -> bool:
+def _missing_spaces(text: str, abbreviations: Abbreviations) -> list[int]:
+    """Code has the same form ("torch.Tensor"), so one of the places must be unmistakable ("bike.He")."""
+    glued = [match for match in _GLUED.finditer(text) if match[2].istitle()]
+    if any(match[2].lower() in abbreviations.openers or not match[2].isascii() for match in glued):
+        return [match.end() for match in glued]
+    return []
+
+
+def _ends_sentence(chunk: str, following: str, abbreviations: Abbreviations, is_caseless: bool) -> bool:
     bare = (_FOOTNOTES.sub("", chunk) if chunk[-1] == "]" else chunk).rstrip(_CLOSERS)
     if not bare.endswith((".", "!", "?", "…")):
         return False
     upcoming = following.lstrip(_OPENERS)
-    if upcoming[:1].islower() and not upcoming[1:2].isupper():
+    is_small = upcoming[:1].islower() and not upcoming[1:2].isupper()
+    if is_small and not (is_caseless and (bare == chunk or bare.endswith("."))):
         return False
     if upcoming.startswith((".", ",", ";", ":", "…", ")", "–", "—")):
         return False
@@ -93,7 +107,7 @@ def _ends_sentence(chunk: str, following: str, abbreviations: Abbreviations) -> 
     if word in abbreviations.leading or (word in abbreviations.before_number and upcoming[:1].isdigit()):
         return False
     if word in abbreviations.ambiguous or _DOTTED.fullmatch(word):
-        return re.split("[,'’]", upcoming)[0].lower() in abbreviations.openers
+        return not is_small and re.split("[,'’]", upcoming)[0].lower() in abbreviations.openers
     return True
 
 

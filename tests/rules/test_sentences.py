@@ -28,6 +28,25 @@ def test_cuts_only_between_sentences(marked):
     assert split_sentences(marked.replace("|", " ")) == marked.split("|")
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Tom has a bike.|He rides it.|Sam walks on Sunday.|I run!|Do you?",
+        'She said "no".|Then Dr.Lee left in 2019.|“Why?” we asked.',
+        "Олар өздері тапты.|Аудан әкімдігі қолдады.",
+        "Pass a torch.Tensor to it.",
+        "See example.com/a.The or write to ann.The@example.com about it.",
+    ],
+)
+def test_a_missing_space_does_not_join_sentences_and_code_is_not_cut(marked):
+    assert split_sentences(marked.replace("|", "")) == marked.split("|")
+
+
+def test_text_in_lower_case_is_cut_as_it_would_be_with_capitals():
+    text = 'Dr. Lee came at 9 a.m. in a car. "Why?" we asked. Was it far? It was approx. ten miles.'
+    assert split_sentences(text.lower()) == [sentence.lower() for sentence in split_sentences(text)]
+
+
 def test_blank_lines_and_list_items_end_a_sentence_but_wrapped_lines_do_not():
     text = "Heading\n\nA wrapped\nline:\n1. First item\n- second item"
     assert split_sentences(text) == ["Heading", "A wrapped\nline:", "1. First item", "- second item"]
@@ -50,4 +69,4 @@ def test_another_language_brings_its_own_abbreviations():
 def test_spans_are_ordered_and_lose_only_white_space(text):
     spans = sentence_spans(text)
     assert all(one[1] < other[0] for one, other in pairwise(spans))
-    assert " ".join(split_sentences(text)).split() == text.split()
+    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
