@@ -4,10 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import groupby
 
+from .explanations import explanations
 from .levels import Level
 from .lexicon import CACHED_WORDS, FUNCTION_WORDS, NUMBER_WORDS, fold, lemmas, listed_levels, zipf
 from .tokens import Sentence, Token
+
+Graded = tuple[tuple[str, Level], ...]
 
 # The lowest Zipf frequency at which a word that no list grades counts as each level.
 _FREQUENCY_LEVELS = ((5.6, Level.A1), (4.8, Level.A2), (4.0, Level.B1), (3.4, Level.B2), (2.8, Level.C1))
@@ -102,17 +106,27 @@ class OwnWordList(WordList):
 
 
 @dataclass(frozen=True, slots=True)
+class Wording:
+    """One sentence of a `Vocabulary`."""
+
+    start: int
+    end: int
+    length: int
+    """In words, of which a name or a figure is one however it is written."""
+    graded: Graded
+
+
+@dataclass(frozen=True, slots=True)
 class Vocabulary:
     words: int
-    graded: tuple[tuple[str, Level], ...]
-    """Every use of a word above A1, as written and in text order."""
+    graded: Graded
+    """Every use of a word or phrase above A1, as written and in text order."""
+    sentences: tuple[Wording, ...] = ()
+    explained: Graded = ()
+    """The stem of each word that the text explains, with the level of the explanation."""
 
     def above(self, level: Level) -> tuple[str, ...]:
-        distinct: dict[str, str] = {}
-        for word, word_level in self.graded:
-            if word_level > level:
-                distinct.setdefault(word.lower(), word)
-        return tuple(distinct.values())
+        return distinct(word for word, word_level in self.graded if word_level > level)
 
     def share_above(self, level: Level) -> float:
         """The share of running words, so a word used twice counts twice."""
@@ -120,13 +134,36 @@ class Vocabulary:
 
 
 def grade(sentences: Iterable[Sentence], word_list: WordList) -> Vocabulary:
-    levels = [
-        (token.text, word_list.level(token))
-        for sentence in sentences
-        for token in sentence.tokens
-        if token.is_word
-    ]
-    return Vocabulary(len(levels), tuple(pair for pair in levels if pair[1] > Level.A1))
+    words, wordings, explained = 0, [], []
+    for sentence in sentences:
+        tokens = [token for token in sentence.tokens if token.is_word]
+        graded = tuple(
+            (token.text, level) for token in tokens if (level := word_list.level(token)) > Level.A1
+        )
+        words += len(tokens)
+        wordings.append(Wording(sentence.start, sentence.end, _length(tokens), graded))
+        for term, gloss in explanations(sentence.tokens) if graded else ():
+            level = max(map(word_list.level, gloss), default=Level.A1)
+            explained += [(stem(token.text), level) for token in term]
+    everything = tuple(pair for wording in wordings for pair in wording.graded)
+    return Vocabulary(words, everything, tuple(wordings), tuple(explained))
+
+
+def distinct(words: Iterable[str]) -> tuple[str, ...]:
+    first: dict[str, str] = {}
+    for word in words:
+        first.setdefault(word.lower(), word)
+    return tuple(first.values())
+
+
+def stem(word: str) -> str:
+    """The same for a word and its regular plural."""
+    return fold(word).rstrip("esiy")
+
+
+def _length(tokens: Iterable[Token]) -> int:
+    runs = groupby(tokens, lambda token: token.is_name or token.upos == "NUM")
+    return sum(1 if is_one else len(list(run)) for is_one, run in runs)
 
 
 @cache
