@@ -41,7 +41,7 @@ def test_a_term_that_the_text_explains_does_not_count(text):
     [
         "Corrosion is a big problem.",
         "Sepsis is a pernicious illness.",
-        "They found soot, a cat and a dog, and a cup.",
+        "We saw soot, a cat and a dog.",
         "We saw a peninsula (2019).",
     ],
 )
