@@ -1,1 +1,6 @@
-"""Model weights in use: engines, CEFR classifiers, meaning scorers and analysers."""
+"""Language models, classifiers, scorers and their training."""
+
+import os
+
+# ONNX Runtime reports to its makers unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
