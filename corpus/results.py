@@ -54,10 +54,7 @@ class Part:
     end: int
     output_start: int
     output_end: int
-    status: Status
-    level: Level | None
-    reason: Reason | None
-    meaning: float | None = None
+    outcome: "Outcome"
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +113,17 @@ def _row(result: Result) -> dict[str, object]:
 
 
 def _part(part: Part) -> dict[str, object]:
-    return {field.name: getattr(part, field.name) for field in _PART} | {"level": _name(part.level)}
+    outcome = part.outcome
+    return {
+        "start": part.start,
+        "end": part.end,
+        "output_start": part.output_start,
+        "output_end": part.output_end,
+        "status": outcome.status,
+        "level": _name(outcome.source_level if outcome.simplified is None else outcome.output_level),
+        "reason": outcome.reason,
+        "meaning": outcome.meaning,
+    }
 
 
 def _name(level: Level | None) -> str | None:

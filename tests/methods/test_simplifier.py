@@ -12,6 +12,8 @@ from levelmill.rules.outcomes import Reason, Status
 from support.documents import EASY, GARBLED, SIMPLE, SOUND, script
 from support.scripted import Script
 
+SPANISH = "El comité compró más bicicletas porque muchos alumnos las habían pedido."
+
 
 async def test_a_hard_title_is_not_made_into_a_sentence():
     tools = script()
@@ -28,6 +30,23 @@ async def test_a_rewrite_that_loses_a_link_is_not_delivered():
 async def test_the_hard_words_of_a_failed_part_count_for_the_document():
     outcome = await script().simplify(f"{SOUND}\n\n{GARBLED}", method="prompt")
     assert "numerous" in outcome.hard_words
+
+
+@pytest.mark.parametrize("odd", [GARBLED, SPANISH])
+async def test_easy_paragraphs_are_delivered_beside_one_that_is_not(odd):
+    tools, text = script(), "\n\n".join([*[SIMPLE] * 9, odd])
+    outcome = await tools.simplify(text, method="prompt")
+    assert (outcome.status, outcome.reason, outcome.simplified) == (Status.PARTIAL, Reason.PARTS_MISSED, text)
+    assert not any(SPANISH in rated for rated in tools.rated)
+
+
+async def test_a_document_with_no_usable_part_has_no_text():
+    outcome = await script().simplify(f"{SPANISH}\n\n{GARBLED}", method="prompt")
+    assert (outcome.status, outcome.reason, outcome.simplified) == (
+        Status.FAILED,
+        Reason.NUMBER_CHANGED,
+        None,
+    )
 
 
 async def test_several_targets_rate_each_source_once():

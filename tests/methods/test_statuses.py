@@ -103,7 +103,7 @@ async def test_a_failed_part_keeps_its_source_and_the_row_says_so():
         EASY,
         other,
     ]
-    assert [part.status for part in outcome.parts] == [Status.ON_TARGET, Status.FAILED]
+    assert [part.outcome.status for part in outcome.parts] == [Status.ON_TARGET, Status.FAILED]
     assert outcome.on_target_share == 0.5
 
 
