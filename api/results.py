@@ -13,6 +13,7 @@ from .jobs.status import run_status
 from .rules.outcomes import Status
 
 By = Literal["document", "part"]
+Statuses = str | Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,10 @@ class Result:
     source_cefr: str | None
     output_cefr: str | None
     meaning: float | None
+    risk: float | None
+    """The probability that the rewrite says something false or has lost a main point."""
+    doubt: str | None
+    rejected_text: str | None
     hard_words: list[str]
     parts: list[dict[str, Any]] | None
     on_target_share: float
@@ -56,27 +61,31 @@ class Results:
         """What `levelmill status --json` prints."""
         return run_status(self._run)
 
-    def table(self, status: str | Sequence[str] = (), min_share: float = 0, by: By = "document") -> pa.Table:
+    def table(
+        self, status: Statuses = (), min_share: float = 0, by: By = "document", max_risk: float | None = None
+    ) -> pa.Table:
         """The chosen rows in input order, with the input's own columns."""
-        schema, tables = select(self._run, Choice.of(status, min_share, by)).widened()
+        schema, tables = select(self._run, Choice.of(status, min_share, by, max_risk)).widened()
         return pa.concat_tables([schema.empty_table(), *tables])
 
     def batches(
-        self, status: str | Sequence[str] = (), min_share: float = 0, by: By = "document"
+        self, status: Statuses = (), min_share: float = 0, by: By = "document", max_risk: float | None = None
     ) -> Iterator[pa.Table]:
         """The same, a shard at a time, for a run that does not fit in memory."""
-        return select(self._run, Choice.of(status, min_share, by)).widened()[1]
+        return select(self._run, Choice.of(status, min_share, by, max_risk)).widened()[1]
 
     def export(
         self,
         output: str | PathLike[str],
-        status: str | Sequence[str] = (),
+        status: Statuses = (),
         min_share: float = 0,
         by: By = "document",
         review: bool = False,
+        max_risk: float | None = None,
     ) -> int:
         """Like `levelmill export`. Returns the number of rows written."""
-        return export(self._run.url, fspath(output), Choice.of(status, min_share, by), review=review).rows
+        choice = Choice.of(status, min_share, by, max_risk)
+        return export(self._run.url, fspath(output), choice, review=review).rows
 
     def report(self) -> str:
         """Writes the run's report.html, and returns where it is."""

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..rules.errors import UsageError
 from .settings import RowUnit
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class PlannedFile(BaseModel):
@@ -61,6 +61,11 @@ class Manifest(BaseModel):
             return cls.model_validate(fields)
         except (ValueError, ValidationError, KeyError, TypeError):
             raise UsageError(f"{url} is not a levelmill run: its manifest.json is not ours") from None
+
+    @property
+    def outdated(self) -> bool:
+        """Its rows have no risk. The rows of `pairs` are the same in both formats."""
+        return self.format_version < FORMAT_VERSION and self.command == "simplify"
 
     def encode(self) -> bytes:
         return self.model_dump_json(indent=2).encode() + b"\n"

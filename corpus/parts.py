@@ -9,7 +9,8 @@ from ..rules.outcomes import Status
 from .results import SCHEMA
 
 _OF_THE_ROW = ("source_file", "source_row", "id", "target_cefr", "extra")
-_OF_THE_PART = ("original", "simplified", "output_cefr", "status", "reason", "meaning")
+_AS_STORED = ("status", "reason", "meaning", "risk", "doubt", "rejected_text")
+_OF_THE_PART = ("original", "simplified", "output_cefr", *_AS_STORED)
 
 PARTS_SCHEMA = pa.schema(
     [
@@ -30,14 +31,12 @@ def parts_of(row: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     for number, part in enumerate(row["parts"] or (), 1):
         original = row["original"][part["start"] : part["end"]]
         delivered = part["status"] not in (Status.FAILED, Status.SKIPPED)
-        # A row in which nothing was rewritten has no text of its own, though its simple parts stand.
+        # In format 1, a row in which nothing was rewritten has no text, though its simple parts stand.
         text = row["simplified"][part["output_start"] : part["output_end"]] if row["simplified"] else original
         yield {name: row[name] for name in _OF_THE_ROW} | {
             "part": number,
             "original": original,
             "simplified": text if delivered else None,
             "output_cefr": part["level"] if delivered else None,
-            "status": part["status"],
-            "reason": part["reason"],
-            "meaning": part.get("meaning"),
+            **{name: part[name] for name in _AS_STORED},
         }

@@ -1,6 +1,6 @@
-"""A row as `simplify` stores it."""
+"""A row as `simplify` and `check` store it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -9,6 +9,12 @@ from ..rules.levels import Level
 from ..rules.outcomes import Reason, Status
 from .records import Record
 
+_VERDICT = [
+    ("meaning", pa.float64()),
+    ("risk", pa.float64()),
+    ("doubt", pa.string()),
+    ("rejected_text", pa.string()),
+]
 _PART = pa.struct(
     [
         ("start", pa.int64()),
@@ -18,7 +24,7 @@ _PART = pa.struct(
         ("status", pa.string()),
         ("level", pa.string()),
         ("reason", pa.string()),
-        ("meaning", pa.float64()),
+        *_VERDICT,
     ]
 )
 
@@ -34,7 +40,7 @@ SCHEMA = pa.schema(
         ("output_cefr", pa.string()),
         ("status", pa.string()),
         ("reason", pa.string()),
-        ("meaning", pa.float64()),
+        *_VERDICT,
         ("hard_words", pa.list_(pa.string())),
         ("parts", pa.list_(_PART)),
         ("on_target_share", pa.float64()),
@@ -73,6 +79,11 @@ class Outcome:
     rounds: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    risk: float | None = None
+    doubt: str | None = None
+    """The sentence, or the words, most likely to be at fault."""
+    rejected_text: str | None = None
+    """A rewrite that the row brought, and that was not delivered whole."""
     trace: tuple[Mapping[str, object], ...] = ()
     """One entry for each item, if tracing is on. It is stored beside the table, not in it."""
 
@@ -88,6 +99,14 @@ def results_table(results: Iterable[Result]) -> pa.Table:
     return pa.Table.from_pylist([_row(result) for result in results], SCHEMA)
 
 
+def upgraded(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
+    """Results of an earlier format, with nulls for what it did not store."""
+    fields = [field for field in SCHEMA if columns is None or field.name in columns]
+    stored = dict(zip(table.column_names, table.columns, strict=True))
+    nothing = pa.nulls(table.num_rows)
+    return pa.table({field.name: stored.get(field.name, nothing).cast(field.type) for field in fields})
+
+
 def _row(result: Result) -> dict[str, object]:
     record, outcome = result.record, result.outcome
     return {
@@ -101,7 +120,7 @@ def _row(result: Result) -> dict[str, object]:
         "output_cefr": _name(outcome.output_level),
         "status": outcome.status,
         "reason": outcome.reason,
-        "meaning": outcome.meaning,
+        **_verdict(outcome),
         "hard_words": outcome.hard_words,
         "parts": outcome.parts and [_part(part) for part in outcome.parts],
         "on_target_share": outcome.on_target_share,
@@ -122,8 +141,12 @@ def _part(part: Part) -> dict[str, object]:
         "status": outcome.status,
         "level": _name(outcome.source_level if outcome.simplified is None else outcome.output_level),
         "reason": outcome.reason,
-        "meaning": outcome.meaning,
+        **_verdict(outcome),
     }
+
+
+def _verdict(outcome: Outcome) -> dict[str, object]:
+    return {name: getattr(outcome, name) for name, _ in _VERDICT}
 
 
 def _name(level: Level | None) -> str | None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +16,7 @@ from .overlap import overlapped
 from .places import open_place
 from .planning import Plan, drop_staging, load_plan, match_inputs, reread, stage, stage_step, step_file
 from .records import Record
+from .results import upgraded
 from .settings import ReadSettings
 from .shards import Begun, Shard, decode_records, decode_table, encode_table, spliced
 
@@ -54,7 +56,17 @@ class Run:
             if occupied:
                 raise UsageError(f"{self.url} holds files but is not a levelmill run; give -o a new folder")
             self._created_here = self.place.create(_MANIFEST, content)
+        self.refuse_if_outdated()
         self._refuse(self.manifest().changes(Manifest.parse(content, self.url)))
+
+    def refuse_if_outdated(self) -> None:
+        """One run holds the judgements of one verdict."""
+        if (manifest := self.manifest()).outdated:
+            raise UsageError(
+                f"{self.url} is in run format {manifest.format_version}, whose rows were judged by other "
+                "rules and have no risk. It can be exported, but not resumed, added to or retried: "
+                f"use a new -o, or go on with levelmill {manifest.levelmill_version}, which began it"
+            )
 
     def record_models(self, revisions: Mapping[str, str]) -> None:
         known = self.manifest().models
@@ -151,11 +163,12 @@ class Run:
 
     def table(self, shard: Shard, columns: Sequence[str] | None = None) -> pa.Table:
         try:
-            return decode_table(self.place.read(shard.data_file), columns)
+            table = decode_table(self.place.read(shard.data_file), columns)
         except FileNotFoundError:
             raise Outage(f"{self.url}/{shard.data_file} was removed while it was being read") from None
         except (pa.ArrowException, OSError) as error:
             raise self._damaged(shard.data_file) from error
+        return upgraded(table, columns) if self._outdated else table
 
     def tables(
         self, columns: Sequence[str] | None = None, shards: Sequence[Shard] | None = None
@@ -188,6 +201,10 @@ class Run:
             return dict(json.loads(self.place.read(_SUMMARY)))
         except FileNotFoundError:
             return None
+
+    @cached_property
+    def _outdated(self) -> bool:
+        return self.manifest().outdated
 
     def _extend_plan(self, inputs: Sequence[InputFile], reading: ReadSettings, rows: int, chars: int) -> Plan:
         while True:

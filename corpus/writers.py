@@ -20,7 +20,15 @@ Writer = Callable[[Path, pa.Schema, Iterable[pa.Table]], None]
 _SHEET_ROWS = 1_048_576
 _CELL_UNITS = 32_767
 _EXACT_NUMBERS = 10**15
-_WIDTHS = {"original": 70, "simplified": 70, "check": 22, "lost": 18, "added": 18}
+_WIDTHS = {
+    "original": 70,
+    "simplified": 70,
+    "rejected_text": 40,
+    "doubt": 40,
+    "check": 22,
+    "lost": 18,
+    "added": 18,
+}
 _ROW_GROUP_BYTES = 32 * 2**20
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")

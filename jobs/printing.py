@@ -36,7 +36,7 @@ def _verdict(row: Mapping[str, Any]) -> str:
     if row["simplified"] is None:
         said.append("so that is the source, unchanged")
     elif row["rounds"]:
-        said += [f"from {row['source_cefr']} to {row['output_cefr']}", f"meaning {row['meaning']:.2f}"]
+        said += [f"from {row['source_cefr']} to {row['output_cefr']}", f"risk {row['risk']:.2f}"]
     if row["parts"]:
         said.append(f"{row['on_target_share']:.0%} of the words at the level")
     return ", ".join(said)

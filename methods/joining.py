@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 from statistics import fmean
 
 from ..corpus.documents import Passage
@@ -18,10 +19,14 @@ def join(source: str, passages: Sequence[Passage], outcomes: Sequence[Outcome]) 
         return replace(outcomes[0], simplified=text if delivered else None)
     words = [max(1, len(passage.text.split())) for passage in passages]
     meaning = fmean([1.0 if outcome.meaning is None else outcome.meaning for outcome in outcomes], words)
+    risks = [outcome.risk for outcome in outcomes if outcome.risk is not None]
     return replace(
         status.of_parts(outcomes),
         simplified=text if delivered else None,
         meaning=meaning if delivered else None,
+        # That any part is wrong, taking their errors to be independent.
+        risk=1 - prod(1 - risk for risk in risks) if risks else None,
+        doubt=max(outcomes, key=lambda outcome: outcome.risk or 0).doubt,
         parts=parts,
         on_target_share=fmean([outcome.on_target_share for outcome in outcomes], words),
         rounds=max(outcome.rounds for outcome in outcomes),

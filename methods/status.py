@@ -35,6 +35,7 @@ def of_untouched(item: Item) -> Outcome | None:
         source_level=level,
         output_level=level,
         meaning=1.0,
+        risk=0.0,
         hard_words=item.vocabulary.above(item.target),
         on_target_share=1.0,
     )
@@ -53,6 +54,8 @@ def of_verdict(item: Item, verdict: Verdict | None) -> Outcome:
         source_level=item.rating.level,
         output_level=verdict.rating.level,
         meaning=verdict.meaning,
+        risk=verdict.risk,
+        doubt=verdict.doubt,
         hard_words=verdict.vocabulary.above(item.target),
         on_target_share=0.0 if verdict.miss else 1.0,
     )

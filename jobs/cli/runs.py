@@ -41,9 +41,12 @@ def export(
     min_share: Annotated[
         float, Option(metavar="0..1", help="Only rows with this share of their words at the level.")
     ] = 0,
+    max_risk: Annotated[
+        float | None, Option(metavar="0..1", help="Only rows, or parts, whose risk is at most this.")
+    ] = None,
     by: Annotated[str, Option(metavar="document|part", help="What a row of the export is.")] = "document",
     review: Annotated[
-        bool, Option("--review", help="Every part beside its source and changed facts, riskiest first.")
+        bool, Option("--review", help="Every part beside its source and its doubt, riskiest first.")
     ] = False,
     tsar: Annotated[bool, Option("--tsar", help="Write a TSAR shared task submission.")] = False,
 ) -> None:
@@ -51,7 +54,7 @@ def export(
     from ..export import Choice
     from ..export import export as write
 
-    exported = write(run, output, Choice.of(status or (), min_share, by), tsar, review)
+    exported = write(run, output, Choice.of(status or (), min_share, by, max_risk), tsar, review)
     files = "" if exported.files is None else f"{exported.files:,} files in "
     typer.echo(f"Wrote {exported.rows:,} {'parts' if review or by == 'part' else 'rows'} to {files}{output}.")
     if exported.fallbacks:

@@ -63,7 +63,7 @@ def _refuse_gaps(files: Sequence[PlannedFile], choice: Choice, finished: bool) -
     for file in (file for file in files if file.row_unit != "file"):
         if not file.complete:
             raise UsageError(f"--limit stopped the run inside {file.name}; run it again with no --limit")
-        if choice.statuses or choice.min_share:
+        if choice.statuses or choice.min_share or choice.max_risk is not None:
             raise UsageError(f"a filter would leave gaps in {file.name}, which was not read with --rows file")
 
 

@@ -13,6 +13,8 @@ from ...corpus.widening import Widening
 from ...rules.errors import UsageError
 from ...rules.outcomes import Status
 
+_FILTERED_BY = ("status", "on_target_share", "risk")
+
 
 @dataclass(frozen=True, slots=True)
 class Choice:
@@ -21,17 +23,25 @@ class Choice:
     min_share: float = 0
     """Always of whole rows."""
     by_part: bool = False
+    max_risk: float | None = None
+    """Like `statuses`, of the parts or of the rows. It leaves out those that have no risk."""
 
     @classmethod
-    def of(cls, status: str | Sequence[str] = (), min_share: float = 0, by: str = "document") -> Self:
+    def of(
+        cls,
+        status: str | Sequence[str] = (),
+        min_share: float = 0,
+        by: str = "document",
+        max_risk: float | None = None,
+    ) -> Self:
         if by not in ("document", "part"):
             raise UsageError(f"--by: {by!r} is not document or part")
-        if not 0 <= min_share <= 1:
-            raise UsageError(f"--min-share: {min_share:g} is not between 0 and 1")
+        for flag, value in (("--min-share", min_share), ("--max-risk", max_risk or 0)):
+            if not 0 <= value <= 1:
+                raise UsageError(f"{flag}: {value:g} is not between 0 and 1")
         listed = [status] if isinstance(status, str) else status
-        return cls(
-            tuple(name.strip() for names in listed for name in names.split(",")), min_share, by == "part"
-        )
+        statuses = tuple(name.strip() for names in listed for name in names.split(","))
+        return cls(statuses, min_share, by == "part", max_risk)
 
 
 @dataclass(slots=True)
@@ -48,8 +58,7 @@ class Selection:
         """`columns` are the least that the tables hold."""
         choice, self.rows = self.choice, 0
         wanted = pa.array([str(status) for status in choice.statuses], pa.string())
-        filtered_by = ["status", *(["on_target_share"] if choice.min_share else [])]
-        read = None if choice.by_part or columns is None else list({*columns, *filtered_by})
+        read = None if choice.by_part or columns is None else list({*columns, *_FILTERED_BY})
         for table in self.run.tables(read, self.shards):
             if choice.min_share:
                 table = table.filter(pc.greater_equal(table["on_target_share"], choice.min_share))
@@ -57,6 +66,8 @@ class Selection:
                 table = parts_table(table)
             if choice.statuses:
                 table = table.filter(pc.is_in(table["status"], wanted))
+            if choice.max_risk is not None:
+                table = table.filter(pc.less_equal(table["risk"], choice.max_risk))
             self.rows += table.num_rows
             yield table
 
@@ -76,12 +87,17 @@ class Selection:
 
 
 def select(run: Run, choice: Choice) -> Selection:
-    command = run.manifest().command
-    known = _statuses_of(command)
+    manifest = run.manifest()
+    known = _statuses_of(manifest.command)
     if unknown := set(choice.statuses) - set(known):
         raise UsageError(f"--status: {min(unknown)!r} is not one of {', '.join(known)}")
-    if command != "simplify" and (choice.by_part or choice.min_share):
-        raise UsageError(f"a run of `{command}` has no parts or shares; choose its rows with --status")
+    if manifest.command == "pairs" and (choice.by_part or choice.min_share or choice.max_risk is not None):
+        raise UsageError("a run of `pairs` has no parts, shares or risks; choose its rows with --status")
+    if manifest.outdated and choice.max_risk is not None:
+        raise UsageError(
+            f"--max-risk: {run.url} is in run format {manifest.format_version}, which holds no risk; "
+            "export it to .jsonl without that flag, and give the file to `levelmill check`"
+        )
     if not (shards := run.committed()):
         raise UsageError(f"{run.url} has no finished rows yet; run the command that began it again")
     return Selection(run, shards, choice)

@@ -44,11 +44,10 @@ def write_report(run: Run) -> str:
 
 def _about(manifest: Manifest) -> list[str]:
     settings, files = manifest.settings, len(manifest.inputs)
-    simplifies = manifest.command == "simplify"
     facts = [
         f"levelmill {manifest.levelmill_version} {manifest.command}",
-        simplifies and settings.get("target") and f"target {', '.join(settings['target'])}",
-        simplifies and settings.get("method") and f"method {settings['method']}",
+        manifest.command != "pairs" and settings.get("target") and f"target {', '.join(settings['target'])}",
+        manifest.command == "simplify" and settings.get("method") and f"method {settings['method']}",
         (settings.get("engine") or {}).get("model"),
         manifest.inputs[0].name if files == 1 else f"{files:,} files",
     ]

@@ -10,7 +10,7 @@ from .sample import Sampler
 
 Key = TypeVar("Key", bound=Hashable)
 
-MEANING_BINS = 20
+BINS = 20
 _TOKENS = ("prompt_tokens", "completion_tokens")
 
 
@@ -24,7 +24,8 @@ class Kind(NamedTuple):
     output_cefr: str | None
     rounds: int | None
     meaning: int | None
-    """Its bin."""
+    risk: int | None
+    """These two are the scores' bins."""
 
 
 @dataclass(slots=True)
@@ -49,8 +50,8 @@ def count_run(run: Run, shards: Sequence[Shard], sampler: Sampler) -> Counts:
     tokens = dict.fromkeys(_TOKENS, 0)
     for shard, table in zip(shards, run.tables(stored, shards), strict=True):
         columns = dict.fromkeys(wanted, [None] * table.num_rows) | table.to_pydict()
-        sampler.offer(shard, columns["status"], columns["meaning"])
-        columns["meaning"] = [_bin(score) for score in columns["meaning"]]
+        sampler.offer(shard, columns["status"], columns["risk"], columns["meaning"])
+        columns |= {name: [_bin(score) for score in columns[name]] for name in ("meaning", "risk")}
         kinds.update(zip(*(columns[name] for name in Kind._fields), strict=True))
         for name in _TOKENS:
             tokens[name] += sum(filter(None, columns[name]))
@@ -58,4 +59,4 @@ def count_run(run: Run, shards: Sequence[Shard], sampler: Sampler) -> Counts:
 
 
 def _bin(score: float | None) -> int | None:
-    return None if score is None else max(0, min(MEANING_BINS - 1, int(score * MEANING_BINS)))
+    return None if score is None else max(0, min(BINS - 1, int(score * BINS)))

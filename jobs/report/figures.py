@@ -7,11 +7,10 @@ from itertools import accumulate
 from typing import Any
 
 from ...rules.levels import Level
-from ...rules.outcomes import Status
+from ...rules.outcomes import Reason, Status
 from ..progress import duration
-from .counts import MEANING_BINS, Counts, Kind
+from .counts import BINS, Counts, Kind
 
-_USABLE = (Status.ON_TARGET, Status.ALREADY_SIMPLE, "kept")
 _ATTEMPTED = (Status.ON_TARGET, Status.NEAREST, Status.PARTIAL, Status.FAILED, "kept", "rejected")
 _REWRITTEN = (Status.ON_TARGET, Status.NEAREST, Status.PARTIAL, "kept")
 _STATUS_ORDER = (*Status, "kept", "rejected", "mined")
@@ -45,25 +44,20 @@ class Figures:
 
 def figures(counts: Counts, summary: Mapping[str, Any], command: str) -> Figures:
     statuses = counts.by(lambda kind: kind.status)
-    rows, usable = statuses.total(), sum(statuses[status] for status in _USABLE)
+    rows = statuses.total()
     charts = [
         Chart("Mining funnel", "What is left after each step.", _bars(summary.get("funnel") or {})),
         Chart("Set aside", "Why sentences were not mined.", _bars(summary.get("set_aside") or {})),
         *_levels(counts),
         _by_round(counts),
         _by_gap(counts),
+        _risk(counts),
         _meaning(counts),
         Chart("Reasons", "Why rows fell short.", _bars(_commonest(counts.by(lambda kind: kind.reason)))),
     ]
-    tokens = counts.prompt_tokens + counts.completion_tokens
     return Figures(
         rows,
-        [
-            (f"{rows:,}", "rows"),
-            (percent(usable, rows), "kept" if command == "pairs" else "at the level"),
-            (f"{usable:,}", "usable rows"),
-            (f"{tokens / usable:,.0f}" if usable else "–", "tokens per usable row"),
-        ],
+        list(_headlines(counts, "kept" if command == "pairs" else "rewritten to the level")),
         [
             Bar(status, statuses[status] / rows, f"{statuses[status]:,} · {percent(statuses[status], rows)}")
             for status in _STATUS_ORDER
@@ -72,6 +66,25 @@ def figures(counts: Counts, summary: Mapping[str, Any], command: str) -> Figures
         [chart for chart in charts if chart.bars],
         list(_cost(counts, summary)),
     )
+
+
+def _headlines(counts: Counts, success: str) -> Iterator[tuple[str, str]]:
+    """Rows that needed no work are counted apart, or they would flatter the yield and the cost."""
+    statuses = counts.by(lambda kind: kind.status)
+    hits, attempted = (
+        statuses[Status.ON_TARGET] + statuses["kept"],
+        sum(statuses[name] for name in _ATTEMPTED),
+    )
+    yield f"{statuses.total():,}", "rows"
+    yield f"{hits:,}", success
+    if attempted:
+        yield percent(hits, attempted), f"of the {attempted:,} attempted"
+    if simple := statuses[Status.ALREADY_SIMPLE]:
+        yield f"{simple:,}", "already simple"
+    if titles := counts.by(lambda kind: kind.reason)[Reason.NO_PROSE]:
+        yield f"{titles:,}", "skipped as titles or code"
+    if hits and (tokens := counts.prompt_tokens + counts.completion_tokens):
+        yield f"{tokens / hits:,.0f}", f"tokens per row {success}"
 
 
 def percent(part: int, whole: int) -> str:
@@ -128,12 +141,20 @@ def _gap(kind: Kind) -> int | None:
     return max(0, Level[kind.source_cefr] - Level[kind.target_cefr])
 
 
+def _risk(counts: Counts) -> Chart:
+    tenths = counts.by(lambda kind: kind.risk and kind.risk * 10 // BINS, *_REWRITTEN)
+    rows = {f"{n / 10:.1f}–{(n + 1) / 10:.1f}": tenths[n] for n in range(max(tenths, default=-1) + 1)}
+    return Chart(
+        "Risk", "That a delivered rewrite says something false or has lost a main point.", _bars(rows)
+    )
+
+
 def _meaning(counts: Counts) -> Chart:
     bins = counts.by(lambda kind: kind.meaning, *_REWRITTEN)
-    floor = MEANING_BINS - _MOST_BARS
+    floor = BINS - _MOST_BARS
     rows = {
-        f"{step / MEANING_BINS:.2f}–{(step + 1) / MEANING_BINS:.2f}": bins[step]
-        for step in reversed(range(max(floor, min(bins, default=MEANING_BINS)), MEANING_BINS))
+        f"{step / BINS:.2f}–{(step + 1) / BINS:.2f}": bins[step]
+        for step in reversed(range(max(floor, min(bins, default=BINS)), BINS))
     }
     if lower := sum(count for step, count in bins.items() if step < floor):
         rows["lower"] = lower

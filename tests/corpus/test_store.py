@@ -81,7 +81,7 @@ def test_a_resume_names_every_change(out):
     [
         ("notes.txt", "mine", "holds files but is not a levelmill run"),
         ("manifest.json", '{"name": "an app"}', "not a levelmill run"),
-        ("manifest.json", '{"format_version": 2}', "newer levelmill"),
+        ("manifest.json", '{"format_version": 3}', "newer levelmill"),
     ],
 )
 def test_a_foreign_folder_is_left_alone(tmp_path, name, content, message):

@@ -15,6 +15,7 @@ SOUND = "The committee purchased 45 additional bicycles because numerous pupils 
 EASY = "The group bought 45 more bikes because many pupils had asked for them."
 GARBLED = SOUND.replace("45", "12")
 """Its rewrite has the wrong number, so it fails."""
+RISKS = {EASY: 0.2}
 SIMPLE = "I get up at seven and walk to school."
 
 
@@ -25,7 +26,7 @@ class Levelled(Script):
 
 
 def script():
-    return Levelled(lambda role, request: EASY)
+    return Levelled(lambda role, request: EASY, risks=RISKS)
 
 
 def document_run(folder, files, targets=("A2",), **reading):

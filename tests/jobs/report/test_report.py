@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from levelmill.jobs.report import write_report
 from levelmill.jobs.report.marks import marked
 from levelmill.rules.levels import Level
 from levelmill.rules.outcomes import Reason, Status
-from support.documents import GARBLED, SOUND, document_run
+from support.documents import GARBLED, SIMPLE, SOUND, document_run
 from support.runs import plan_run, write_rows
 
 MARKUP = (
@@ -26,7 +27,10 @@ def outcome(record):
     if record.id not in REWRITES:
         return Outcome(Status.FAILED, Reason.NUMBER_CHANGED, source_level=Level.C1, rounds=4)
     rewrite = REWRITES[record.id]
-    return Outcome(Status.ON_TARGET, None, rewrite, Level.B2, Level.A2, 0.9, ("Engineers",), rounds=1)
+    verdict = {"risk": 0.35 if record.id == "lossy" else 0.05, "doubt": rewrite}
+    return Outcome(
+        Status.ON_TARGET, None, rewrite, Level.B2, Level.A2, 0.9, ("Engineers",), rounds=1, **verdict
+    )
 
 
 def scripted_run(folder, rows, shard_rows=2):
@@ -77,7 +81,8 @@ def test_the_page_shows_the_figures_and_the_doubtful_rows_first(browser, page):
     assert "2 levels 100% of 2 3 levels 0% of 1" in charts["Yield by level gap"]
     assert "round 1 67%" in charts["Yield by round"]
     assert "A2 0 before 2 after B2 2 before 0 after" in charts["Levels, aiming at A2"]
-    assert shown(browser, "article bdi") == ["lossy", '"><b id=x>', "sound"]
+    assert shown(browser, "article bdi") == ["lossy", "sound", '"><b id=x>']
+    assert shown(browser, "article .doubt q") == [REWRITES["lossy"], REWRITES["sound"]]
     assert shown(browser, "article .fact") == ["Bristol"]
     assert shown(browser, "article .rewrite .changed") == ["built", "built"]
     assert shown(browser, "article .rewrite .hard") == ["Engineers", "Engineers"]
@@ -108,8 +113,28 @@ def test_the_page_is_small_for_many_rows_and_for_long_ones(tmp_path):
 
 
 def test_a_document_is_shown_by_its_parts(tmp_path):
-    page = Path(write_report(document_run(tmp_path, {"a.md": f"# A\n\n{SOUND}\n\n{GARBLED}"}))).read_text()
-    assert page.index("part 2 of 2") < page.index("part 1 of 2")
+    page = Path(write_report(document_run(tmp_path, {"a.md": f"# A\n\n{GARBLED}\n\n{SOUND}"}))).read_text()
+    assert page.index("part 2 of 2") < page.index("Most in doubt: <q>The group") < page.index("part 1 of 2")
+
+
+def test_the_riskiest_of_many_rows_is_shown_first(tmp_path):
+    rows = [{"id": "lossy" if n == 700 else "sound", "text": SOURCE} for n in range(1000)]
+    page = Path(write_report(scripted_run(tmp_path, rows, shard_rows=500))).read_text()
+    assert re.findall(r"risk (0\.\d\d)", page)[:2] == ["0.35", "0.05"]
+
+
+def test_the_headline_counts_rewritten_rows_apart_from_untouched_ones(tmp_path):
+    rows = ["The Committee and Its Bicycles", SOUND, GARBLED, *[SIMPLE] * 7]
+    page = Path(write_report(document_run(tmp_path, {"a.txt": "\n\n".join(rows)}))).read_text()
+    assert [" ".join(pair) for pair in re.findall(r"<strong>(.*)</strong> <span.*>(.*)</span>", page)][
+        :5
+    ] == [
+        "10 rows",
+        "1 rewritten to the level",
+        "50% of the 2 attempted",
+        "7 already simple",
+        "1 skipped as titles or code",
+    ]
 
 
 def test_a_pairs_run_shows_its_funnel(tmp_path):
