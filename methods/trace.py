@@ -44,7 +44,7 @@ def _call(call: Call) -> dict[str, object]:
 
 def _verdict(verdict: Verdict, item: Item) -> dict[str, object]:
     if not isinstance(verdict, Draft):
-        return {"text": verdict.text, "verdict": "rejected", "risk": verdict.risk, **asdict(verdict.fault)}
+        return {"text": verdict.text, "verdict": "rejected", **asdict(verdict.fault), "risk": verdict.risk}
     return {
         "text": verdict.text,
         "verdict": "missed" if verdict.miss else "on_target",

@@ -33,7 +33,7 @@ async def judge(item: Item, tools: Tools, text: str, round: int) -> Verdict:
     if meaning < settings.min_meaning:
         return reject(item, text, round, Fault(Reason.MEANING_CHANGED), check)
     rating, vocabulary = await tools.level(text), await tools.vocabulary(text)
-    miss = missed_by(rating, vocabulary, item.target, settings)
+    miss = missed_by(rating, vocabulary, item.target, settings, item.keep)
     draft = Draft(text, round, rating, meaning, vocabulary, miss, check.risk, check.doubts)
     item.verdicts.append(draft)
     return draft

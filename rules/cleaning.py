@@ -4,8 +4,10 @@ import re
 
 from .sentences import sentence_spans, word_set
 
-_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)>", re.I)
-_END_OF_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id|end)\|>|</s>|<end_of_turn>")
+_THINKING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)[>\]]", re.I)
+# Where thinking ends in the formats of gpt-oss, with or without its special tokens, of Gemma and of Granite.
+_ANSWER_MARK = re.compile(r"final<\|message\|>|assistantfinal|<channel\|>|Here is my response:")
+_END_OF_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id|end|return)\|>|</s>|<end_of_turn>")
 _WRAPPING_TAG = re.compile(r"</?(?:text|rewrite|answer|output|response|result|simplified\w{0,12})>", re.I)
 _FENCE = re.compile(r"```(?:\w{1,12}[ \t]*\n)?")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2}|`)(?=[^\s*_])([^*_`\n]{1,400})(?<=\S)\1(?![^\W_])")
@@ -19,7 +21,7 @@ _TASK_WORDS = word_set(
     """simplified simplify simplification simpler simple easier easy plain rewritten rewrite rewrote rewriting
     revised reworded rephrased paraphrase paraphrased adapted version text paragraph sentence passage output
     answer response result assistant cefr a1 a2 b1 b2 c1 c2 learner learners sure certainly okay absolutely
-    course"""
+    course corrected correction fixed updated improved thought"""
 )
 _LABEL_WORDS = _TASK_WORDS | word_set(
     """here s is are it a an the my your this that of for in at to as with and i ve have ll will can you level
@@ -33,6 +35,18 @@ _ANNOUNCES = re.compile(
 _NAMES_THE_REWRITE = re.compile(
     r"\b(?:simplif|rewrit|rewrot|rephras|paraphras|version\b|cefr|[abc][12]\b)", re.I
 )
+# A model that is told of a fault answers that first, and one that thinks aloud speaks of its task.
+_ASIDE = re.compile(
+    r"""\b(?:^(?:(?:i['’]m|i\ am|i|my)\ )?(?:sorry|apolog\w+) | my\ (?:mistake|error) | here\ it\ is
+      | you(?:['’]re|\ are)\ (?:\w+\ )?(?:right|correct) | thank(?:s|\ you)\ for\ (?:the|your|pointing)
+      | the\ (?:user|task|instructions?)\ (?:wants?|says?|asks?|is)
+      | i(?:['’]ve|\ have)?\ (?:kept|changed|fixed|corrected|restored))\b(?!.*(?:n['’]t|cannot))""",
+    re.I | re.VERBOSE,
+)
+_SPEAKS_FOR_ITSELF = re.compile(
+    r"\b(?:I|[Ww]e|[Oo]ur|[Mm]y|[Yy]ou|[Uu]sers?|[Ss]orry|[Rr]egret\w*|[Aa]polog\w+)\b"
+)
+_LABEL = re.compile(r"[\w ]{1,30}:")
 _NOTE = re.compile(
     r"""[\W_]{0,4}(?:
       (?:notes?|explanations?|(?:\w+\ )?(?:changes|simplifications)(?:\ \w+){0,2}|word\ count|vocabulary
@@ -55,6 +69,8 @@ _LONGEST_PREAMBLE_CHARS = 240
 def clean_reply(reply: str, source: str) -> str:
     """The rewrite alone; empty if the reply holds none, as when its thinking never ends."""
     text = reply if _THINKING_TAG.search(source) else _without_thinking(reply)
+    if not _ANSWER_MARK.search(source):
+        text = _ANSWER_MARK.split(text)[-1]
     if not _END_OF_TURN.search(source):
         text = _END_OF_TURN.split(text)[0]
     for markup, kept in (
@@ -80,9 +96,9 @@ def _without_thinking(reply: str) -> str:
 
 def _without_preamble(text: str, source_words: frozenset[str], source: str) -> str:
     """Drops opening pieces such as "Sure!" and "Here is a simpler version:", as long as text follows."""
-    for _ in range(4):
+    for _ in range(6):
         piece = re.match(rf"[^\n:.!]{{1,{_LONGEST_PREAMBLE_CHARS}}}(?::[*_]{{0,2}}|[.!](?=\s)|\n)", text)
-        if not piece or not _is_preamble(piece[0], source_words, source):
+        if not piece or not (_is_preamble(piece[0], source_words, source) or _is_aside(piece[0], source)):
             break
         text = text[piece.end() :].lstrip()
     return text
@@ -100,7 +116,19 @@ def _is_preamble(piece: str, source_words: frozenset[str], source: str) -> bool:
         )
     # "The answer is simple:" may be the rewrite of a clause that the source also ends with a colon.
     states_something = "is" in words and ":" in source[:_LONGEST_PREAMBLE_CHARS]
-    return words <= _LABEL_WORDS and not states_something
+    # So may "Fixed:" be of the source's own label.
+    is_own_label = len(words) == 1 and _LABEL.match(source) and not _NAMES_THE_REWRITE.search(piece)
+    return words <= _LABEL_WORDS and not states_something and not is_own_label
+
+
+def _is_aside(piece: str, source: str) -> bool:
+    """A source in the first or second person may be rewritten in the same words: "We are sorry." """
+    introduces = piece.endswith(":") and ":" not in source
+    return (
+        bool(_ASIDE.search(piece))
+        and not _ASIDE.search(source)
+        and (introduces or not _SPEAKS_FOR_ITSELF.search(source))
+    )
 
 
 def _without_notes(text: str, source: str) -> str:

@@ -1,6 +1,6 @@
 """What became of a row, and why. The values are stored, so they never change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -24,6 +24,7 @@ class Reason(StrEnum):
     NOT_ENGLISH = "not_english"
     TOO_LONG = "too_long"
     NO_PROSE = "no_prose"
+    NO_REWRITE = "no_rewrite"
     CRASHED = "crashed"
 
     # The reply is not a sound rewrite.
@@ -55,3 +56,5 @@ class Fault:
     reason: Reason
     detail: str = ""
     """The words at fault, such as a lost number, for feedback and review."""
+    risk: float = field(default=1.0, compare=False)
+    """Under 1 for a guard's fault that a true and complete rewrite can have too."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..outcomes import Fault, Reason
 from .content import find_content_change
 from .form import find_fragment, find_loop, find_other_language, find_talk
+from .literals import find_literal_change
 from .modality import find_force_change
 from .names import find_name_fault, name_changes, names
 from .negation import find_negation_change
@@ -24,7 +25,7 @@ class FactChanges:
     added: tuple[str, ...]
 
 
-def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), *, context: str = "") -> Fault | None:
+def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), context: str = "") -> Fault | None:
     """The first reason not to deliver a cleaned rewrite of a sentence or a paragraph.
 
     `context` is the text around the source. Its names may appear in the rewrite, in place of a pronoun.
@@ -38,6 +39,7 @@ def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), *, context: 
         find_talk(old, new)
         or find_other_language(old, new)
         or find_loop(old, new)
+        or find_literal_change(source, rewrite)
         or find_fragment(old, new)
         or find_lost_term(source, rewrite, keep)
         or find_number_fault(old, new)

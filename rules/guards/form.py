@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from ..language import is_english
-from ..lexicon import is_common_word
+from ..lexicon import is_common_word, lemmas
 from ..outcomes import Fault, Reason
 from ..sentences import word_set
 from ..tokens import Token
-from .passage import Passage
+from .passage import Passage, Word
 
 # Each kind of talk is a fault only if the source has nothing of that kind.
 _TALK = tuple(
@@ -50,6 +51,9 @@ _STRANDING_TAGS = word_set("WP WDT WRB TO")
 _BRACKETS = ("()", "[]", "{}", "«»")
 _LONGEST_STUTTER = 8
 _LOOP_WORDS = 7
+_JOINTS = word_set("and but so because then")
+_FINITE_TAGS = word_set("VBZ VBP VBD MD")
+_FRAMES = word_set("if when unless while say add think believe explain write show find")
 
 
 def find_talk(source: Passage, rewrite: Passage) -> Fault | None:
@@ -82,6 +86,10 @@ def find_loop(source: Passage, rewrite: Passage) -> Fault | None:
     original = _sentence_counts(source)
     for words, count in _sentence_counts(rewrite).items():
         if count > max(original[words], 1 if len(words) > 3 else 2):
+            return Fault(Reason.REPETITION, " ".join(words))
+    stated = _statements(source)
+    for words, count in _statements(rewrite).items():
+        if count > max(stated[words], 1):
             return Fault(Reason.REPETITION, " ".join(words))
     if (repeated := _repeated_run(rewrite)) and not _repeated_run(source):
         return Fault(Reason.REPETITION, " ".join(repeated))
@@ -144,6 +152,30 @@ def _sentence_counts(passage: Passage) -> Counter[tuple[str, ...]]:
         tuple(token.text.lower() for token in sentence.tokens if token.is_word)
         for sentence in passage.sentences
     )
+
+
+def _statements(passage: Passage) -> Counter[tuple[str, ...]]:
+    """Clauses with a subject and a verb of their own. A condition, or who said so, may be given again."""
+    found: list[tuple[str, ...]] = []
+    for _, group in groupby(passage.words, lambda word: None if word.form in _JOINTS else word.clause):
+        words = [word for word in group if word.token.is_word]
+        is_frame = any(word.token.lemma in _FRAMES for word in words)
+        if (
+            len(words) > 2
+            and sum(word.is_content for word in words) > 1
+            and _has_verb(words)
+            and not is_frame
+        ):
+            found.append(tuple(word.form for word in words))
+    return Counter(found)
+
+
+def _has_verb(clause: Sequence[Word]) -> bool:
+    """The tagger takes a last verb for a plural, as in "the ship sinks"."""
+    may_end_in_one = (
+        clause[0].token.upos == "DET" and clause[-1].token.xpos == "NNS" and "VERB" in lemmas(clause[-1].form)
+    )
+    return may_end_in_one or any(word.token.xpos in _FINITE_TAGS for word in clause[1:])
 
 
 def _repeated_run(passage: Passage) -> tuple[str, ...]:

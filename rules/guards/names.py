@@ -1,4 +1,4 @@
-"""Names that a rewrite invents, loses or swaps."""
+"""Names that a rewrite invents or loses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,9 @@ from functools import lru_cache
 from ..lexicon import CACHED_WORDS, FUNCTION_WORDS, is_common_word
 from ..outcomes import Fault, Reason
 from ..sentences import word_set
-from .numbers import describe_changes
+from .changes import change_of
 from .passage import CACHED_PASSAGES, Passage, stem
 from .quantities import UNITS
-from .roles import Mention, find_swap
 
 # Names of one place, people or month that no suffix rule connects.
 _SYNONYMS = """america american americans us usa states, britain british uk kingdom briton britons,
@@ -22,12 +21,29 @@ _SYNONYMS = """america american americans us usa states, britain british uk king
     january jan, february feb, august aug, september sept sep, october oct, november nov,
     december dec"""
 _ALIASES = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
-_PEOPLE_SUFFIXES = ("ians", "ian", "ans", "an", "ese", "ish", "ns", "n", "is", "i", "ic", "s")
+_PEOPLE_SUFFIXES = (
+    "ians",
+    "ian",
+    "ans",
+    "an",
+    "ese",
+    "ish",
+    "ns",
+    "n",
+    "is",
+    "i",
+    "ic",
+    "s",
+    "er",
+    "ers",
+    "lese",
+    "",
+)
 _CALENDAR = word_set(
     """january february march april may june july august september october november december
     monday tuesday wednesday thursday friday saturday sunday"""
 )
-_NOT_NAMES = word_set("mr mrs ms dr prof st sir tv ok internet pc dvd cd ai")
+_NOT_NAMES = word_set("mr mrs ms dr prof st sir tv tvs ok internet pc dvd cd ai")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +74,7 @@ def names(passage: Passage) -> tuple[Name, ...]:
 def find_name_fault(source: Passage, rewrite: Passage, context: Passage) -> Fault | None:
     lost, invented = name_changes(source, rewrite, context)
     if invented or _loses_too_many(source, lost):
-        return Fault(Reason.NAME_CHANGED, describe_changes(lost, invented))
-    keys = {form: name.forms[-1] for name in reversed(names(source)) for form in name.forms}
-    if swap := find_swap(source, _mentions(names(source), keys), rewrite, _mentions(names(rewrite), keys)):
-        return Fault(Reason.NAME_CHANGED, swap)
+        return change_of(Reason.NAME_CHANGED, lost, invented)
     return None
 
 
@@ -98,7 +111,7 @@ def _place(passage: Passage, name: Name) -> tuple[str, str]:
 
 def _is_kept(name: Name, known: frozenset[str]) -> bool:
     telling = [form for form in name.forms if _is_proper(form)] or name.forms
-    return _initials(name.forms) in known or any(_root(form) in known for form in telling)
+    return _initials(name.forms) in known or any(_roots(form) & known for form in telling)
 
 
 def _new_words(name: Name, known: frozenset[str]) -> list[str]:
@@ -107,7 +120,7 @@ def _new_words(name: Name, known: frozenset[str]) -> list[str]:
     return [
         form
         for form in name.forms
-        if _root(form) not in known and (_is_proper(form) or stem(form) not in known) and form != "united"
+        if not _roots(form) & known and (_is_proper(form) or stem(form) not in known) and form != "united"
     ]
 
 
@@ -123,22 +136,19 @@ def _initials(forms: Sequence[str]) -> str:
 def _known(passage: Passage) -> frozenset[str]:
     """Every word in any case, so that a name is found where the analyser missed it, and names' initials."""
     roots = {
-        _root(word.form) for word in passage.words if word.form not in FUNCTION_WORDS or word.token.is_name
+        root
+        for word in passage.words
+        if word.form not in FUNCTION_WORDS or word.token.is_name
+        for root in _roots(word.form)
     }
     return frozenset(roots | passage.stems | {_initials(name.forms) for name in names(passage)} - {" "})
 
 
 @lru_cache(CACHED_WORDS)
-def _root(form: str) -> str:
+def _roots(form: str) -> frozenset[str]:
     """What a place shares with its people: "Canada" and "Canadian", "China" and "Chinese"."""
     if form in _ALIASES:
-        return _ALIASES[form]
-    for suffix in _PEOPLE_SUFFIXES:
-        if form.endswith(suffix) and len(form) - len(suffix) >= (3 if suffix == "s" else 4):
-            form = form.removesuffix(suffix)
-            break
-    return form.rstrip("aeioy") if len(form) > 4 else form
-
-
-def _mentions(found: Sequence[Name], keys: dict[str, str]) -> list[Mention]:
-    return [Mention(keys.get(name.forms[-1], name.text), name.first, name.last) for name in found]
+        return frozenset({_ALIASES[form]})
+    cut = {form.removesuffix(suffix) for suffix in _PEOPLE_SUFFIXES}
+    cut |= {root[:-1] for root in cut if root.endswith(tuple("aeioy"))}
+    return frozenset({form, form.removesuffix("s"), *(root for root in cut if len(root) > 3)})

@@ -15,6 +15,7 @@ class Bound(Enum):
     ABOUT = "about"
     MORE = "more than"
     LESS = "less than"
+    WITHIN = "within"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ UNITS = {
         km kilometre kilometres kilometer kilometers kph, mile miles mi mph, foot feet ft, inch inches,
         yard yards, acre acres, hectare hectares ha, celsius c centigrade, fahrenheit f, kb kilobytes,
         mb megabytes, gb gigabytes, tb terabytes, watt watts w, kw kilowatts, mw megawatts, gw gigawatts,
-        volt volts, am, pm, bc bce, ad ce"""
+        volt volts, times fold, am, pm, bc bce, ad ce"""
     ),
 }
 _ORDINALS = {
@@ -75,15 +76,18 @@ _FRACTIONS = {
 }
 _VAGUE = {"dozens", *(scale + "s" for scale in SCALES)}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9, "b": 10**9, "tn": 10**12}
-_STARTERS = frozenset({*NUMBER_WORDS, *_ORDINALS, *_VAGUE, "half", "quarter", "dozen"})
+_MULTIPLES = {"twice": 2, "thrice": 3, **{word + "fold": value for word, value in NUMBER_WORDS.items()}}
+_STARTERS = frozenset({*NUMBER_WORDS, *_MULTIPLES, *_ORDINALS, *_VAGUE, "half", "quarter", "dozen"})
 _DIGITS = re.compile(r"(\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,24}(?:\.\d{1,12})?)°?([^\W\d_]*)")
 _UNIT_FILLERS = word_set("- ° degrees degree square sq cubic more extra us full whole per")
 _BOUND_WORDS = {
     Bound.MORE: "(?:more|greater|higher|bigger|larger|longer|older|taller|heavier|faster|wider|later) than"
     "|over|above|at least|exceed(?:s|ed|ing)?|excess of|minimum(?: of)?|upwards of|beyond",
     Bound.LESS: "(?:less|fewer|lower|smaller|shorter|younger|lighter|slower|closer|earlier) than"
-    "|under|below|up to|at most|within|inside|maximum(?: of)?",
-    Bound.ABOUT: "about|around|approximately|roughly|nearly|almost|some|estimated|close to|only|just",
+    "|under|below|up to|at most|maximum(?: of)?",
+    Bound.WITHIN: "within|inside",
+    Bound.ABOUT: "about|around|approximately|roughly|nearly|almost|some|estimated"
+    "|close to|only|just|as \\w+ as",
 }
 _BOUND_BEFORE = {
     bound: re.compile(rf"\b(?:{words})(?: an?| the age of| us)?$") for bound, words in _BOUND_WORDS.items()
@@ -164,6 +168,8 @@ def _is_minus(passage: Passage, at: int) -> bool:
 
 def _read_words(passage: Passage, at: int, _is_money: bool) -> tuple[str, int, str]:
     form = passage.forms[at]
+    if form in _MULTIPLES:
+        return canonical(_MULTIPLES[form]), at, "times"
     if form in _VAGUE:
         return form, at, ""
     if form in SCALES and passage.form(at - 1) in ("few", "several", "many"):
@@ -229,10 +235,14 @@ def _bound(passage: Passage, first: int, last: int) -> Bound:
     for at in range(last + 1, last + 4):
         if passage.form(at) in ("or", "and") and passage.form(at + 2) != "than":
             bound = _BOUND_AFTER.get(passage.form(at + 1), bound)
+    if " ".join(passage.forms[last + 1 : last + 4]).startswith(("at most", "at the most")):
+        bound = Bound.LESS
     if names_a_class and bound is Bound.EXACT:
         return Bound.ABOUT
     clause = passage.words[first].clause
     denied = any(
         word.form in ("not", "no", "never") and word.clause == clause for word in passage.before(first, 7)
     )
-    return _REVERSED.get(bound, bound) if denied else bound
+    # "Do not drive for at least two days" still means two days or more.
+    is_reversible = lead.endswith(("than", "over", "above", "under", "below")) or "exceed" in lead
+    return _REVERSED.get(bound, bound) if denied and is_reversible else bound

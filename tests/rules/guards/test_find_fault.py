@@ -57,8 +57,22 @@ def test_a_spoilt_paragraph_gets_its_reason(rewrite, reason):
         ("Sales went from 20 to 90.", "Sales went from 90 to 20.", Reason.NUMBER_CHANGED),
         ("It has 12 rooms and 30 beds.", "It has 30 rooms and 12 beds.", Reason.NUMBER_CHANGED),
         ("Loads must not exceed 9 kg.", "Loads must be over 9 kg.", Reason.NUMBER_CHANGED),
-        ("Spain defeated Italy.", "Italy defeated Spain.", Reason.NAME_CHANGED),
-        ("Spain defeated Italy.", "Spain was defeated by Italy.", Reason.NAME_CHANGED),
+        ("Administer it twice daily.", "Give it three times a day.", Reason.NUMBER_CHANGED),
+        ("Administer it twice daily.", "Give it once a day.", Reason.NUMBER_CHANGED),
+        ("Administer it twice daily.", "Give it twice a week.", Reason.NUMBER_CHANGED),
+        ("Administer it twice daily.", "Give it every two days.", Reason.NUMBER_CHANGED),
+        ("Fees are levied quarterly.", "You pay every four months.", Reason.NUMBER_CHANGED),
+        ("Respond within 14 days.", "Answer in more than two weeks.", Reason.NUMBER_CHANGED),
+        ("Respond within 14 days.", "Answer in 14 weeks.", Reason.NUMBER_CHANGED),
+        ("Wait half an hour.", "Wait 60 minutes.", Reason.NUMBER_CHANGED),
+        ("It commences at 14:00.", "It starts at 2 am.", Reason.NUMBER_CHANGED),
+        ("It commences at 9am.", "It starts at 9pm.", Reason.NUMBER_CHANGED),
+        ("She resides in Niger.", "She lives in Nigeria.", Reason.NAME_CHANGED),
+        (
+            "A storm arrives and the vessel founders, leaving him adrift.",
+            "A storm comes and the ship sinks. The ship sinks, and he is alone at sea.",
+            Reason.REPETITION,
+        ),
         ("She resides in Austria.", "She lives in Australia.", Reason.NAME_CHANGED),
         ("It commences in March.", "It starts in May.", Reason.NAME_CHANGED),
         ("They consulted Mr Green today.", "They asked Mr Brown today.", Reason.NAME_CHANGED),
@@ -90,6 +104,27 @@ def test_a_changed_fact_gets_its_reason(source, rewrite, reason):
         ("Some 25% of adults smoke.", "About one in four adults smoke."),
         ("It endured for two decades.", "It lasted for 20 years."),
         ("The war of 1914–18 ensued.", "The war from 1914 to 1918 came next."),
+        ("Fees are levied quarterly.", "You pay every three months."),
+        ("Fees are levied quarterly.", "You pay four times a year."),
+        ("Bins are emptied fortnightly.", "We empty the bins every two weeks."),
+        ("Inspections are biannual.", "We check it twice a year."),
+        ("Inspect it every six months.", "Check it twice a year."),
+        ("Administer it twice daily.", "Give it two times a day."),
+        ("Irrigate on alternate days.", "Water it every two days."),
+        ("Rents rose tenfold.", "Rents became ten times higher."),
+        ("Rents have doubled.", "Rents are twice as high."),
+        ("Respond within fourteen days.", "Answer in two weeks."),
+        ("Wait thirty minutes.", "Wait half an hour."),
+        ("It endured for 18 months.", "It lasted a year and a half."),
+        ("It endured for 12 months.", "It lasted a year."),
+        ("It commences at 14:30.", "It starts at 2.30 pm."),
+        ("It commences at 6.30am.", "It starts at 6.30 in the morning."),
+        ("Liability is limited to £50.", "We pay no more than £50."),
+        ("The total rose to 10.1m.", "The number went up to about 10.1 million."),
+        ("A German firm and a Kenyan one collaborated.", "A firm from Germany worked with one from Kenya."),
+        ("It was priced between $5 and $10, or 20% less.", "It cost $5 to $10, or 20% less."),
+        ("Bring a pen and/or a pencil.", "Bring a pen or a pencil, or both."),
+        ("If late, you forfeit it and pay.", "If you are late, you lose it. If you are late, you pay."),
         ("It reached 45ºC.", "It got to 45 degrees Celsius."),
         ("Loads must not exceed 9 kg.", "Loads must be 9 kilos or less."),
         ("Loads must not exceed 9 kg.", "Do not carry more than 9 kg."),
@@ -109,6 +144,37 @@ def test_a_changed_fact_gets_its_reason(source, rewrite, reason):
 )
 def test_sound_rewrites_pass(source, rewrite):
     assert find_fault(source, rewrite) is None
+
+
+@pytest.mark.parametrize(
+    ("literal", "changed"),
+    [
+        ("%(end_date)s", "%(end_date)"),
+        ("{attachment}", "{file}"),
+        ("{{customer}}", "customer"),
+        ("%d", "%s"),
+        ("%s and %d", "%d and %s"),
+        ("$HOME", "$USER"),
+        ("assistance@example.org", "help@example.org"),
+        ("www.example.org/assistance", "www.example.org/help"),
+        ("example.org/assistance", "example.org/help"),
+        ("https://example.org/A", "https://example.org/a"),
+        ("/etc/demo/configuration.yaml", "/etc/demo/settings.yaml"),
+        (r"C:\Demo\commence", r"C:\Demo\start"),
+        ("configuration.yaml", "settings.yaml"),
+        ("--maximum-size", "--max-size"),
+        ('{{< ref "installation" >}}', '{{< ref "setup" >}}'),
+        ('[gallery size="enormous"]', '[gallery size="big"]'),
+        (r"$80\%$", "$80%$"),
+        (r"$21^{\circ}\mathrm{C}$", r"$21^{\circ}C"),
+        (r"\(a + b\)", r"\(a - b\)"),
+        ("the list", "the list at www.example.org"),
+    ],
+)
+def test_addresses_paths_placeholders_and_formulae_never_change(literal, changed):
+    source = f"Consult {literal} prior to departure."
+    assert find_fault(source, f"Before you leave, look at {literal}.") is None
+    assert find_fault(source, f"Before you leave, look at {changed}.").reason == Reason.TERM_LOST
 
 
 def test_a_name_from_the_context_may_replace_a_pronoun():
@@ -136,7 +202,10 @@ def test_changed_facts_lists_both_sides():
     assert changed_facts(SOURCE, rewrite) == FactChanges(lost=("Turin", "2011"), added=("Milan",))
 
 
-@pytest.mark.parametrize("unit", ["word ", "not 7 Oslo big ", '("', "a", "1,", "one hundred ", "a-", "9"])
+@pytest.mark.parametrize(
+    "unit",
+    ["word ", "not 7 Oslo big ", '("', "a", "1,", "one hundred ", "a-", "9", "{", "$a", "a.", "a_", "/"],
+)
 def test_thousands_of_words_without_a_full_stop_get_a_verdict(unit):
     assert isinstance(find_fault(unit * 2000, unit * 1999 + "end"), Fault | None)
 
