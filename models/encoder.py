@@ -4,19 +4,18 @@ import hashlib
 import itertools
 import json
 import math
-import tempfile
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from .hub import cache_folder, loading, locate
+from .hub import loading, locate
+from .int8 import open_int8
 
 Vectors = NDArray[np.float32]
 
@@ -75,17 +74,12 @@ class Encoder:
 
 
 class Int8Bert:
-    """A mean-pooled BERT on CTranslate2, which needs no torch once the model has been converted."""
-
-    # Padding costs more than small batches do on a CPU.
-    BATCH_TOKENS = 512
+    """A mean-pooled BERT on ONNX Runtime."""
 
     def __init__(self, folder: Path) -> None:
-        import ctranslate2
-
         self.tokenizer = _untruncated(Tokenizer.from_file(str(folder / "tokenizer.json")))
         self.max_tokens: int = _read(folder / "sentence_bert_config.json")["max_seq_length"]
-        self._model = ctranslate2.Encoder(str(_converted(folder)), compute_type="int8")
+        self._model = open_int8("bert", folder)
 
     @staticmethod
     def can_run(folder: Path) -> bool:
@@ -104,21 +98,8 @@ class Int8Bert:
         )
 
     def encode(self, texts: list[str]) -> Vectors:
-        tokens = [self.tokenizer.encode(text).ids for text in texts]
-        pooled = {}
-        for batch in self._batches(tokens):
-            states = np.asarray(self._model.forward_batch([tokens[i] for i in batch]).last_hidden_state)
-            for index, state in zip(batch, states, strict=True):
-                pooled[index] = state[: len(tokens[index])].mean(axis=0)
-        return np.stack([pooled[index] for index in range(len(texts))])
-
-    def _batches(self, tokens: list[list[int]]) -> Iterator[list[int]]:
-        """Only texts of one length share a batch: padding changes the rounding, which int8 amplifies."""
-        order = sorted(range(len(tokens)), key=lambda index: len(tokens[index]))
-        for length, group in itertools.groupby(order, key=lambda index: len(tokens[index])):
-            indices, size = list(group), max(self.BATCH_TOKENS // length, 1)
-            for start in range(0, len(indices), size):
-                yield indices[start : start + size]
+        rows = ([self.tokenizer.encode(text).ids] for text in texts)
+        return np.concatenate([self._model.run(None, {"ids": row})[0] for row in rows])
 
 
 class SentenceTransformerBackend:
@@ -158,27 +139,6 @@ def _backend(folder: Path, device: str) -> Backend:
     if device == "cpu" and Int8Bert.can_run(folder):
         return Int8Bert(folder)
     return SentenceTransformerBackend(folder, device)
-
-
-def _converted(folder: Path) -> Path:
-    """The model in CTranslate2's format. One process converts it, and a rename publishes it whole."""
-    stamps = [
-        (str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.*"))
-    ]
-    target = cache_folder() / "encoders" / hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
-    if target.is_dir():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(target.with_suffix(".lock")):
-        if not target.is_dir():
-            from ctranslate2.converters import TransformersConverter
-
-            from .pretrained import quietly
-
-            with tempfile.TemporaryDirectory(dir=target.parent) as scratch, quietly():
-                TransformersConverter(str(folder)).convert(f"{scratch}/model", quantization="int8")
-                Path(scratch, "model").rename(target)
-    return target
 
 
 def _read(path: Path) -> Any:

@@ -24,7 +24,6 @@ class Reason(StrEnum):
     NOT_ENGLISH = "not_english"
     TOO_LONG = "too_long"
     NO_PROSE = "no_prose"
-    NO_REWRITE = "no_rewrite"
     CRASHED = "crashed"
 
     # The reply is not a sound rewrite.
