@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ..methods.kazakh_prompt import Instructions, kazakh_messages
+from ..kazakh.prompt import Instructions, kazakh_messages
 from ..methods.prompts import render_prompt
 from ..models.engines.interface import Message
 from ..rules.errors import UsageError

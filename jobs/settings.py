@@ -13,12 +13,12 @@ from pydantic import BeforeValidator, PlainSerializer, PositiveInt, ValidationEr
 
 from ..actors.settings import ClusterSettings, LimitSettings
 from ..corpus.settings import ReadSettings
+from ..kazakh.settings import KazakhSettings
 from ..methods.settings import MethodSettings
 from ..models.engines.settings import EngineSettings
 from ..models.lexical_settings import LexicalSettings
 from ..models.settings import ClassifierSettings, MeaningSettings
 from ..rules.errors import UsageError
-from ..rules.kazakh.settings import KazakhSettings
 from ..rules.levels import Level
 from ..rules.section import Section
 

@@ -18,16 +18,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from levelmill.corpus.kazakh_counts import scan
-from levelmill.corpus.kazakh_mine import Mine
 from levelmill.jobs.pairs.driver import pairs
-from levelmill.methods.kazakh import cleaned
-from levelmill.rules.kazakh.complexity import Lexicon
-from levelmill.rules.kazakh.filters import Flaw, check_pair
-from levelmill.rules.kazakh.morphology import analyse
-from levelmill.rules.kazakh.repair import repair
-from levelmill.rules.kazakh.settings import KazakhSettings
-from levelmill.rules.kazakh.text import is_word, tokens_of
+from levelmill.kazakh.mining.complexity import Lexicon
+from levelmill.kazakh.mining.counts import scan
+from levelmill.kazakh.mining.mine import Mine
+from levelmill.kazakh.morphology.analysis import analyse
+from levelmill.kazakh.repair import repair
+from levelmill.kazakh.settings import KazakhSettings
+from levelmill.kazakh.text import is_word, tokens_of
+from levelmill.kazakh.verdict.filters import Flaw, check_pair
+from levelmill.kazakh.writer import cleaned
 
 SETTINGS = KazakhSettings()
 HALVES = ("dev", "held out")
@@ -144,7 +144,7 @@ def _is_selected(text: str, lexicon: Lexicon) -> bool:
 
 
 def filters(data: Path) -> None:
-    from levelmill.actors.kazakh import KazakhScorer
+    from levelmill.kazakh.work import KazakhScorer
 
     lexicon = learn([*running_text(data), str(data / "kazsim.jsonl")])
     scorer = KazakhScorer(SETTINGS.filters.meaning_model, "cpu")

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["api", "jobs", "actors", "methods", "models", "corpus", "metrics", "rules"]
+LAYERS = ["api", "jobs", "actors", "kazakh", "methods", "models", "corpus", "metrics", "rules"]
 
 
 def source_files(pattern="*"):

@@ -106,6 +106,6 @@ def select(run: Run, choice: Choice) -> Selection:
 def _statuses_of(command: str) -> tuple[str, ...]:
     if command != "pairs":
         return tuple(Status)
-    from ...rules.kazakh.filters import PairStatus
+    from ...kazakh.verdict.filters import PairStatus
 
     return tuple(PairStatus)

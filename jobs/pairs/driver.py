@@ -8,17 +8,19 @@ from pathlib import Path
 from ...actors.crew import Job
 from ...actors.session import one_session
 from ...corpus.inputs import InputFile, find_inputs
-from ...corpus.kazakh_mine import Mine
 from ...corpus.ledger import read_progress
-from ...corpus.pairs import SCHEMA
 from ...corpus.readers import check_input
 from ...corpus.settings import ReadSettings
 from ...corpus.shards import Begun, Shard
 from ...corpus.store import PROGRESS, Run
+from ...kazakh.mining.mine import Mine
+from ...kazakh.pairs import SCHEMA
+from ...kazakh.settings import SERVED
+from ...kazakh.summary import summarise
+from ...kazakh.verdict.filters import PairStatus
 from ...models.engines.settings import EngineSettings
 from ...models.hub import revision_of
 from ...rules.errors import UsageError
-from ...rules.kazakh.filters import PairStatus
 from ..driver import resumed_preset, work_through
 from ..identity import recorded
 from ..progress import console
@@ -26,8 +28,7 @@ from ..settings import Layer, Settings
 from ..waiting import run_to_end
 from .jobs import storing_job, tally_with_begun, writing_job
 from .mining import count_words, excluded_sentences, mine_sentences, mined_files
-from .settings import SERVED, mining_identity, pairs_settings, writing_identity
-from .summary import summarise
+from .settings import mining_identity, pairs_settings, writing_identity
 
 
 def pairs(

@@ -5,17 +5,17 @@ from functools import partial
 
 from ...actors.batching import Batcher
 from ...actors.crew import Job
-from ...actors.kazakh import Counting, KazakhLexical, KazakhScorer, Writing
 from ...actors.toolbox import LEXICAL, SCORERS, batched
 from ...actors.workers import BatchWorker, Call, Pool
-from ...corpus.kazakh_mine import Mine
 from ...corpus.ledger import Ledger
 from ...corpus.store import Run
 from ...corpus.tally import Tally
-from ...methods.kazakh import PairWriter
+from ...kazakh.mining.mine import Mine
+from ...kazakh.verdict.filters import PairStatus
+from ...kazakh.work import Counting, KazakhLexical, KazakhScorer, Writing
+from ...kazakh.writer import PairWriter
 from ...methods.prompts import check_prompts
 from ...methods.tools import Role
-from ...rules.kazakh.filters import PairStatus
 from ..pools import engine_pools
 from ..settings import Settings
 

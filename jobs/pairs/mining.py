@@ -14,14 +14,14 @@ from ...actors.failures import together
 from ...actors.toolbox import LEXICAL
 from ...actors.workers import Call
 from ...corpus.inputs import InputFile, find_inputs
-from ...corpus.kazakh_counts import add_up, sentences_in
-from ...corpus.kazakh_mine import SENTENCES, STEMS, WORDS, Counts, Mine
-from ...corpus.kazakh_words import folded, read_stem_lists, stems_table, words_table
 from ...corpus.planning import match_inputs
 from ...corpus.readers import check_input, read_records
 from ...corpus.settings import ReadSettings
+from ...kazakh.mining.counts import add_up, sentences_in
+from ...kazakh.mining.mine import FUNNEL, SENTENCES, STEMS, WORDS, Counts, Mine
+from ...kazakh.mining.words import folded, read_stem_lists, stems_table, words_table
+from ...kazakh.morphology.learning import learn_stems
 from ...rules.errors import Outage, UsageError
-from ...rules.kazakh.learning import learn_stems
 from ..driver import work_through
 from ..identity import recorded
 from ..progress import console
@@ -30,7 +30,6 @@ from ..waiting import run_to_end
 from .jobs import LANES, counting_job, lexical_pool
 from .settings import mining_identity
 
-FUNNEL = "funnel"
 # About a quarter of a second of one replica's time.
 _TYPES_PER_CALL = 25_000
 

@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 
 from ...actors.crew import Job
 from ...corpus.inputs import find_inputs
-from ...corpus.kazakh_mine import WORDS, Mine
 from ...corpus.places import locate
 from ...corpus.readers import check_input, read_records
 from ...corpus.records import Record
 from ...corpus.settings import ReadSettings
 from ...corpus.writers import WRITERS
+from ...kazakh.mining.mine import WORDS, Mine
 from ...rules.errors import UsageError
 from ..settings import Layer, Settings
 from .jobs import writing_job

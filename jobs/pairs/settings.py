@@ -8,13 +8,10 @@ from typing import Any
 import yaml
 
 from ...corpus.inputs import find_inputs
-from ...corpus.kazakh_words import read_stem_lists
+from ...kazakh.mining.words import read_stem_lists
 from ...rules.errors import UsageError
 from ..identity import identity, recorded
 from ..settings import Layer, Settings, load_settings
-
-SERVED = "the endpoint's model"
-"""Among a manifest's models, the name of one that the user left to the endpoint."""
 
 
 def pairs_settings(

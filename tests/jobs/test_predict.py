@@ -2,7 +2,7 @@ import json
 
 import pytest
 from levelmill.jobs.cli import run
-from levelmill.methods.kazakh_prompt import kazakh_messages
+from levelmill.kazakh.prompt import kazakh_messages
 from support.endpoint import HttpError, completion
 from support.runs import write_rows
 

@@ -1,7 +1,7 @@
 import pytest
 from levelmill.jobs.prompting import Prompting
 from levelmill.jobs.train.pairs import read_pairs
-from levelmill.methods.kazakh_prompt import kazakh_messages
+from levelmill.kazakh.prompt import kazakh_messages
 from levelmill.methods.prompts import render_prompt
 from levelmill.models.engines.interface import Message
 from levelmill.rules.errors import UsageError

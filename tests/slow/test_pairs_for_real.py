@@ -4,7 +4,7 @@ import json
 
 import pytest
 import yaml
-from levelmill.corpus.kazakh_counts import sentences_in
+from levelmill.kazakh.mining.counts import sentences_in
 from support.cli import levelmill, results
 from support.kazakh import EXAMPLE, LIGHT, asked, split_in_two, write_corpus
 

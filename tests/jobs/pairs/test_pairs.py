@@ -2,11 +2,11 @@ import json
 import shutil
 
 import pytest
-from levelmill.corpus.kazakh_mine import Mine
 from levelmill.jobs.cli import run as cli
 from levelmill.jobs.pairs.driver import pairs
 from levelmill.jobs.pairs.scratch import sample_pairs
 from levelmill.jobs.pairs.settings import pairs_settings
+from levelmill.kazakh.mining.mine import Mine
 from levelmill.rules.errors import Outage, UsageError
 from support.cli import results
 from support.endpoint import HttpError, completion

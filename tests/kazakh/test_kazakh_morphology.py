@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from levelmill.rules.kazakh.closed import FIXED
-from levelmill.rules.kazakh.complexity import score_word
-from levelmill.rules.kazakh.learning import learn_stems
-from levelmill.rules.kazakh.morphology import Stems, analyse, prior, readings
-from levelmill.rules.kazakh.settings import WordSettings
+from levelmill.kazakh.mining.complexity import score_word
+from levelmill.kazakh.morphology.analysis import Stems, analyse, prior, readings
+from levelmill.kazakh.morphology.closed import FIXED
+from levelmill.kazakh.morphology.learning import learn_stems
+from levelmill.kazakh.settings import WordSettings
 
 STEMS = Stems(
     dict.fromkeys(["бала", "кітап", "мектеп", "халық", "ауыз", "үй", "қыз", "рөль", "ақш"], 30.0),

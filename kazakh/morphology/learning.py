@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from .analysis import Stems, prior, readings
 from .closed import AUXILIARY_VERBS, FIXED, NOMINAL_STEMS
-from .morphology import Stems, prior, readings
 
 _Stem = tuple[str, bool]
 """Its letters, and whether it is a verb."""

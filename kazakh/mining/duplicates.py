@@ -9,8 +9,8 @@ from zlib import crc32
 
 import numpy as np
 
-from .numerals import is_numeral
-from .text import tokens_of
+from ..morphology.numerals import is_numeral
+from ..text import tokens_of
 
 # Two hashes a band. Sentences share a band with probability 0.97 at a similarity of 0.6, and 0.9997 at 0.8.
 BANDS = 8

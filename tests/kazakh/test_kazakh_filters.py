@@ -1,9 +1,9 @@
 import pytest
-from levelmill.rules.kazakh.complexity import Lexicon
-from levelmill.rules.kazakh.filters import Flaw, check_pair
-from levelmill.rules.kazakh.morphology import Stems
-from levelmill.rules.kazakh.numerals import numbers_in
-from levelmill.rules.kazakh.settings import FilterSettings, WordSettings
+from levelmill.kazakh.mining.complexity import Lexicon
+from levelmill.kazakh.morphology.analysis import Stems
+from levelmill.kazakh.morphology.numerals import numbers_in
+from levelmill.kazakh.settings import FilterSettings, WordSettings
+from levelmill.kazakh.verdict.filters import Flaw, check_pair
 
 LEXICON = Lexicon({}, (), {"асан", "үсен"}, Stems({"асан": 5, "үсен": 5, "тараз": 5}), WordSettings())
 SOURCE = (

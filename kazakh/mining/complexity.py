@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import log
 from typing import NamedTuple
 
-from .closed import CONJUNCTIONS, FIXED
-from .morphology import Stems, analyse
-from .settings import MiningSettings, WordSettings
-from .text import is_word, split_sentences, tokens_of
+from ..morphology.analysis import Stems, analyse
+from ..morphology.closed import CONJUNCTIONS, FIXED
+from ..settings import MiningSettings, WordSettings
+from ..text import is_word, split_sentences, tokens_of
 
 # A word is at most 1 of evidence for its own stem, so more than this has come from elsewhere.
 _ATTESTED = 1.15

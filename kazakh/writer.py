@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from zlib import crc32
 
-from ..corpus.pairs import Pair
+from ..methods.prompts import render_prompt
 from ..models.engines.interface import Message, PromptTooLong, Reply, Request
 from ..rules.cleaning import clean_reply
-from ..rules.kazakh.filters import Check, Flaw
-from ..rules.kazakh.repair import repair
-from ..rules.kazakh.settings import KazakhSettings
-from .kazakh_prompt import kazakh_messages
-from .prompts import render_prompt
+from .pairs import Pair
+from .prompt import kazakh_messages
+from .repair import repair
+from .settings import KazakhSettings
+from .verdict.filters import Check, Flaw
 
 _LABEL = re.compile(
     r"(?:(?:міне,? )?(?:жеңілдетілген|ықшамдалған|қарапайым)[ \w]{0,30}|жауап|жауабы):\s*", re.I

@@ -17,20 +17,20 @@ from operator import attrgetter, itemgetter
 import numpy as np
 import pyarrow as pa
 
-from ..rules.errors import Outage
-from ..rules.kazakh.complexity import Lexicon
-from ..rules.kazakh.duplicates import BANDS, Likeness, Sketch, band_keys, find_repeats, sketch
-from ..rules.kazakh.morphology import Stems
-from ..rules.kazakh.settings import KazakhSettings
-from .kazakh_counts import part_of
-from .kazakh_words import lexicon_from, stems_from
-from .overlap import overlapped
-from .pairs import FEATURES
-from .places import open_place
-from .shards import Shard, decode_table, encode_table
-from .store import Run
+from ...corpus.overlap import overlapped
+from ...corpus.places import open_place
+from ...corpus.shards import Shard, decode_table, encode_table
+from ...corpus.store import Run
+from ...rules.errors import Outage
+from ..morphology.analysis import Stems
+from ..pairs import FEATURES
+from ..settings import KazakhSettings
+from .complexity import Lexicon
+from .counts import part_of
+from .duplicates import BANDS, Likeness, Sketch, band_keys, find_repeats, sketch
+from .words import lexicon_from, stems_from
 
-WORDS, STEMS, SENTENCES = "words.parquet", "stems.parquet", "sentences"
+WORDS, STEMS, SENTENCES, FUNNEL = "words.parquet", "stems.parquet", "sentences", "funnel"
 _SCRATCH = ("selected", "keys", "dropped", "done")
 _SKETCHES = pa.schema([("position", pa.int64()), ("digest", pa.int64()), ("shingles", pa.list_(pa.uint32()))])
 # A sentence's position in the corpus is its group's number times this, plus its place in the group.

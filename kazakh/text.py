@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from ..sentences import Abbreviations, sentence_spans, word_set
+from ..rules.sentences import Abbreviations, sentence_spans, word_set
 
 ABBREVIATIONS = Abbreviations(
     leading=word_set("проф акад доц мыс лат ағылш қаз ауд ред құраст жауапт им ул"),

@@ -4,7 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from ..section import Section
+from ..rules.section import Section
+
+SERVED = "the endpoint's model"
+"""Among a manifest's models, the name of one that the user left to the endpoint."""
 
 
 class WordSettings(Section):

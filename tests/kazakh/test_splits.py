@@ -1,7 +1,7 @@
 from collections import Counter
 
-from levelmill.jobs.pairs.splits import make_splitter
-from levelmill.rules.kazakh.settings import SplitSettings
+from levelmill.kazakh.dataset.splits import make_splitter
+from levelmill.kazakh.settings import SplitSettings
 
 
 def rows(files, each):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
-from ...rules.kazakh.settings import SplitSettings
+from ..settings import SplitSettings
 
 TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
 Row = dict[str, Any]

@@ -1,6 +1,6 @@
 """The closed word classes, which a grammar lists and no corpus could teach: they are too irregular."""
 
-from ..sentences import word_set
+from ...rules.sentences import word_set
 
 CONJUNCTIONS = word_set(
     """және әрі мен бен пен да де та те бірақ алайда дегенмен әйтсе сонда ал немесе не я яки әлде біресе бірде

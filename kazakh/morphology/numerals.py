@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
+from .analysis import readings
 from .closed import NUMERALS
-from .morphology import readings
 
 _TOKEN = re.compile(r"(?P<digits>\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,]\d+)?)(?:-[^\W\d]+)?|[^\W\d_]+|\S")
 _ORDINAL = re.compile("(?:[ыі]?нш[ыі]|сыншы)[^\\W\\d]*$")

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..rules.kazakh.complexity import is_involved
-from ..rules.kazakh.repair import repair
-from ..rules.kazakh.settings import MiningSettings
-from ..rules.kazakh.text import is_kazakh, is_word, split_sentences, tokens_of
-from .documents import cut
-from .pairs import SOURCE
-from .records import Record
+from ...corpus.documents import cut
+from ...corpus.records import Record
+from ..pairs import SOURCE
+from ..repair import repair
+from ..settings import MiningSettings
+from ..text import is_kazakh, is_word, split_sentences, tokens_of
+from .complexity import is_involved
 
 OPENER = "^"
 """Marks a sentence's first word, whose capital says nothing about it."""

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..rules.errors import UsageError
-from ..rules.kazakh.complexity import Lexicon, score_word
-from ..rules.kazakh.morphology import Stems
-from ..rules.kazakh.repair import repair
-from ..rules.kazakh.settings import WordSettings
-from ..rules.kazakh.text import is_word
-from .kazakh_counts import OPENER
-from .places import locate
+from ...corpus.places import locate
+from ...rules.errors import UsageError
+from ..morphology.analysis import Stems
+from ..repair import repair
+from ..settings import WordSettings
+from ..text import is_word
+from .complexity import Lexicon, score_word
+from .counts import OPENER
 
 _SCORED = pa.schema(
     [

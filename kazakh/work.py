@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..corpus.kazakh_counts import Scan, counts_table, scan
-from ..corpus.kazakh_mine import Counts, Mine
-from ..corpus.kazakh_words import scored_table
-from ..corpus.pairs import Pair, pairs_table
 from ..corpus.records import Record
-from ..rules.kazakh.filters import Check, Flaw, check_pair
+from .mining.counts import Scan, counts_table, scan
+from .mining.mine import Counts, Mine
+from .mining.words import scored_table
+from .pairs import Pair, pairs_table
+from .verdict.filters import Check, Flaw, check_pair
 
 
 class KazakhLexical:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ..rules.kazakh.filters import Flaw, PairStatus
-from .records import Record
+from ..corpus.records import Record
+from .verdict.filters import Flaw, PairStatus
 
 SOURCE = [
     ("source_file", pa.string()),

@@ -5,10 +5,10 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from ...corpus.kazakh_mine import Counts
-from ...corpus.ledger import Ledger
-from ...corpus.store import Run
-from ...rules.kazakh.filters import PairStatus
+from ..corpus.ledger import Ledger
+from ..corpus.store import Run
+from .mining.mine import Counts
+from .verdict.filters import PairStatus
 
 _STAGES = ("sentences", "involved", "complex", "mined")
 

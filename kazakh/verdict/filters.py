@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from .closed import PREDICATES
-from .complexity import Lexicon, simplicity_gain
-from .grammar import FINITE
-from .morphology import analyse, readings
-from .numerals import is_numeral, numbers_in
-from .settings import FilterSettings
-from .text import is_kazakh, tokens_of
+from ..mining.complexity import Lexicon, simplicity_gain
+from ..morphology.analysis import analyse, readings
+from ..morphology.closed import PREDICATES
+from ..morphology.grammar import FINITE
+from ..morphology.numerals import is_numeral, numbers_in
+from ..settings import FilterSettings
+from ..text import is_kazakh, tokens_of
 
 
 class PairStatus(StrEnum):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Literal
 
+from ..methods.prompts import render_prompt
 from ..models.engines.interface import Message
-from .prompts import render_prompt
 
 Instructions = Literal["kk", "en"]
 

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from levelmill.corpus.kazakh_counts import sentences_in
-from levelmill.rules.kazakh.repair import repair
-from levelmill.rules.kazakh.text import is_kazakh, split_sentences, tokens_of
+from levelmill.kazakh.mining.counts import sentences_in
+from levelmill.kazakh.repair import repair
+from levelmill.kazakh.text import is_kazakh, split_sentences, tokens_of
 
 PIECES = ["бала", "Ол", "ж.", "А.", ".", "?", "—", "-", " ", " ", "\n", "«", "»", "i", "c", "5", "\u00ad"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)

@@ -1,0 +1,1 @@
+"""Kept pairs as a data set to train on."""

@@ -1,0 +1,1 @@
+"""From a corpus to its word counts and its distinct complex sentences."""

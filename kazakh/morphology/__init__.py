@@ -1,0 +1,1 @@
+"""Kazakh words taken apart into stems and suffixes, with no dictionary."""

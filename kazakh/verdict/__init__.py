@@ -1,0 +1,1 @@
+"""Whether a simplified sentence is safe to train on."""

@@ -1,1 +1,0 @@
-"""Kazakh text: repair, sentences, morphology, complexity and the checks on a pair."""
