@@ -12,6 +12,7 @@ from .lexicon import (
     fold,
     inflections,
     is_common_word,
+    is_known_name,
     lemmas,
     zipf,
 )
@@ -47,11 +48,18 @@ _SUFFIX_TAGS = (
 def analyse(text: str) -> tuple[Sentence, ...]:
     spans = sentence_spans(text)
     matches = [list(_TOKEN.finditer(text, start, end)) for start, end in spans]
-    names = _find_names([[match[0] for match in sentence] for sentence in matches])
+    words = [[match[0] for match in sentence] for sentence in matches]
+    names = [list(map(_is_only_a_name, each)) for each in words] if text.islower() else _find_names(words)
     return tuple(
         Sentence(text[start:end], start, end, _tag(sentence, flags))
         for (start, end), sentence, flags in zip(spans, matches, names, strict=True)
     )
+
+
+def _is_only_a_name(word: str) -> bool:
+    """With no capitals to go by: a listed name, or a word that is frequent and yet in no dictionary."""
+    is_foreign = word.isalpha() and word not in _CLIPPED_MODALS and not is_common_word(word)
+    return is_foreign and (is_known_name(word) or zipf(word) > 3.3)
 
 
 def _find_names(sentences: Sequence[Sequence[str]]) -> list[list[bool]]:

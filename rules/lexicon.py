@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import Any
+from pathlib import Path
 
 from .sentences import word_set
 
+WORD_LEVELS = Path(__file__).with_name("word_levels.tsv")
 # Word types remembered by each per-word cache: most running text, in a few megabytes.
 CACHED_WORDS = 1 << 16
 
@@ -90,13 +91,19 @@ def zipf(word: str) -> float:
     return math.log10(_frequencies().get(word, 1e-9)) + 9
 
 
+@cache
+def word_levels() -> Mapping[str, float]:
+    """Lemmas and phrases, from 0 (A1) to 5 (C2). scripts/fitting/fit_words.py makes the table."""
+    rows = (line.split("\t") for line in WORD_LEVELS.read_text(encoding="utf-8").splitlines())
+    return {word: float(level) for word, level in rows}
+
+
 @lru_cache(CACHED_WORDS)
-def listed_levels(word: str) -> Mapping[str, float]:
-    """cefrpy's level for each Penn tag of a folded word, from 1 (A1) to 6 (C2)."""
-    # cefrpy reads past the end of its table for a word of 25 letters, the longest that it has.
-    if not (word.isascii() and word.isalpha() and len(word) < 25):
-        return {}
-    return dict(_cefr().get_pos_level_dict_for_word(word, True, True))
+def is_known_name(word: str) -> bool:
+    """Whether the dictionary has a folded word as a proper noun, as it has "tom" and "paris"."""
+    import lemminflect
+
+    return bool(lemminflect.getAllLemmas(word.title(), "PROPN"))
 
 
 @lru_cache(CACHED_WORDS)
@@ -106,13 +113,14 @@ def is_common_word(word: str) -> bool:
         return True
     if "-" in word:
         return is_common_word(word.split("-")[0])
-    tags = listed_levels(word)
-    if lemmas(word):
-        return set(tags) != {"NNP"} or set(lemmas(word)) != {"NOUN"} or _takes_plural(word)
-    if "NNP" in tags or "NNPS" in tags:
-        return False
-    is_derived = word.endswith(("ly", "ing", "ed", "tion", "ness", "ous", "ism", "ity"))
-    return _takes_plural(word) or (is_derived and (bool(tags) or len(word) > 9))
+    known = lemmas(word)
+    if is_known_name(word):
+        is_graded = any(lemma in word_levels() for lemma in known.values())
+        return is_graded and (known != {"NOUN": word} or _takes_plural(word))
+    # The table also grades "British" and "Islamic".
+    is_graded = word in word_levels() and not word.endswith(("ish", "ese", "an", "ic"))
+    is_derived = word.endswith(("ly", "ing", "ed", "tion", "ness", "ous", "ism", "ity")) and len(word) > 9
+    return bool(known) or is_graded or is_derived or _takes_plural(word)
 
 
 def _takes_plural(word: str) -> bool:
@@ -126,10 +134,3 @@ def _frequencies() -> Mapping[str, float]:
     import wordfreq
 
     return wordfreq.get_frequency_dict("en", "large")
-
-
-@cache
-def _cefr() -> Any:
-    import cefrpy
-
-    return cefrpy.CEFRAnalyzer()

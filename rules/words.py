@@ -1,26 +1,28 @@
 """The CEFR level of words, and the words of a text that lie above a level."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
 
 from .explanations import explanations
 from .levels import Level
-from .lexicon import CACHED_WORDS, FUNCTION_WORDS, NUMBER_WORDS, fold, lemmas, listed_levels, zipf
+from .lexicon import CACHED_WORDS, NUMBER_WORDS, fold, is_known_name, lemmas, word_levels, zipf
+from .phrases import Phrases
 from .tokens import Sentence, Token
 
 Graded = tuple[tuple[str, Level], ...]
 
-# The lowest Zipf frequency at which a word that no list grades counts as each level.
-_FREQUENCY_LEVELS = ((5.6, Level.A1), (4.8, Level.A2), (4.0, Level.B1), (3.4, Level.B2), (2.8, Level.C1))
-# How many levels a listed one may lie from what the word's frequency suggests.
-_MOST_ABOVE_FREQUENCY = 1
-_MOST_BELOW_FREQUENCY = 2
-# From this Zipf frequency, about the commonest 700 words, no word is above A2.
-_EVERYDAY = 5.1
-_DERIVING_SUFFIXES = ("ion", "ance", "ence", "ment", "ity", "ism", "able", "ive", "ous", "al", "ary")
+# How many levels an ending or a prefix adds to a listed word.
+_DERIVATIONS = (
+    (re.compile("(.{3,})(?:ly|ness|less|ful)"), 0.4),
+    (re.compile("(?:un|non|re|over)(.{4,})"), 1.0),
+    (re.compile("(.{4,}?)(?:e?s|e?d|ing)"), 0.0),
+    (re.compile("(.{4,}?)e?rs?"), 1.0),
+)
+# The table has the commonest 15,000 words, so any other is at least B2, and C2 from a Zipf frequency of 2.5.
+_UNLISTED = 7.5
 _NOT_VOCABULARY = frozenset({"NUM", "PUNCT", "SYM", "X", "PROPN", "INTJ"})
 _CONTENT_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 # "Millions", "nineties" and "twentieth" are nouns and adjectives to a tagger.
@@ -39,41 +41,73 @@ _AMERICAN_SPELLINGS = (
 
 
 class WordList:
-    """Grades tokens by a look-up from a lower-case word to its level, or to None if it is not listed.
+    """Grades tokens by a look-up from a lower-case word or phrase to its level, or to None.
 
-    A word is as easy as its easiest sense, since no tagger tells senses apart. Words that are not listed
-    are graded by their frequency.
+    A word is as easy as its easiest sense, since no tagger tells senses apart.
     """
 
-    def __init__(self, look_up: Callable[[str], Level | None]) -> None:
+    def __init__(self, look_up: Callable[[str], float | None], phrases: Iterable[str] = ()) -> None:
         self._look_up = look_up
-        self._level = lru_cache(CACHED_WORDS)(self._grade)
+        self._cached = lru_cache(CACHED_WORDS)(self._grade)
+        self._phrases = Phrases(phrases)
 
     def level(self, token: Token) -> Level:
-        if token.is_name or token.upos in _NOT_VOCABULARY or not token.is_word or _is_number(token.text):
-            return Level.A1
-        return self._level_in_context(token)
+        return _rounded(self.difficulty(token))
 
     def word_level(self, word: str) -> Level:
         """The level of a word out of context, in any inflection."""
-        return self._level(word, word)
+        return _rounded(self._cached(word, word))
 
-    def _level_in_context(self, token: Token) -> Level:
-        return self._level(token.text, token.lemma)
+    def difficulty(self, token: Token) -> float:
+        """The level before rounding."""
+        if token.is_name or token.upos in _NOT_VOCABULARY or not token.is_word or _is_number(token.text):
+            return Level.A1
+        return self._in_context(token)
 
-    def _grade(self, text: str, lemma: str) -> Level:
+    def uses(self, sentence: Sequence[Token]) -> Iterator[tuple[Sequence[Token], float]]:
+        """Each word with its difficulty, or each phrase where it is harder than its words."""
+        at = 0
+        while at < len(sentence):
+            token = sentence[at]
+            use = sentence[at : at + 1]
+            difficulty = self._in_context(token) if _is_defined_term(sentence, at) else self.difficulty(token)
+            if found := self._phrases.find(sentence, at):
+                phrase, tokens = found
+                if (as_phrase := self._look_up(phrase) or 0) > max(map(self.difficulty, tokens)):
+                    use, difficulty = tokens, as_phrase
+            if token.is_word:
+                yield use, difficulty
+            at += len(use)
+
+    def explained(self, sentence: Sequence[Token]) -> Iterator[tuple[str, float]]:
+        """The stem of each word that the sentence explains, with the difficulty of the explanation."""
+        for term, gloss in explanations(sentence):
+            difficulty = max(map(self.difficulty, gloss), default=0)
+            yield from ((stem(token.text), difficulty) for token in term)
+
+    def _in_context(self, token: Token) -> float:
+        return self._cached(token.text, token.lemma)
+
+    def _grade(self, text: str, lemma: str) -> float:
         word = fold(text).rstrip(".")
         if len(word) < 2 or "." in word or any(character.isdigit() for character in word):
             return Level.A1
         if "-" in word:
-            parts = max(self.word_level(part) for part in word.split("-"))
-            whole = self._look_up(word)
-            joined = self._look_up(word.replace("-", ""))
-            return min(level for level in (parts, whole, joined) if level is not None)
-        forms = {word, fold(lemma), *lemmas(word).values()}
-        forms.update(*[_respellings(form) for form in forms])
-        listed = [level for form in forms if (level := self._look_up(form)) is not None]
-        return min(listed or [frequency_level(form) for form in forms])
+            parts = max(self._cached(part, part) for part in word.split("-"))
+            return min([parts, *self._listed([word, word.replace("-", "")])])
+        if listed := self._listed([word, fold(lemma), *lemmas(word).values()]):
+            return min(listed)
+        derived = [
+            level + step
+            for form, step in _DERIVATIONS
+            if (match := form.fullmatch(word))
+            for level in self._listed([match[1], match[1] + "e", *lemmas(match[1]).values()])
+        ]
+        return min(Level.C2, max(Level.B2, _UNLISTED - zipf(word)), *derived)
+
+    def _listed(self, forms: Iterable[str]) -> list[float]:
+        spellings = {spelling for form in forms for spelling in (form, *_respellings(form))}
+        return [level for spelling in spellings if (level := self._look_up(spelling)) is not None]
 
 
 class OwnWordList(WordList):
@@ -84,20 +118,20 @@ class OwnWordList(WordList):
     """
 
     def __init__(self, levels: Mapping[tuple[str, str], Level]) -> None:
-        super().__init__(_default_level)
+        super().__init__(word_levels().get)
         self._levels = levels
         self._tagged = any(tag for _, tag in levels)
         self._easiest: dict[str, Level] = {}
         for (word, _), level in levels.items():
             self._easiest[word] = min(level, self._easiest.get(word, level))
 
-    def _level_in_context(self, token: Token) -> Level:
+    def _in_context(self, token: Token) -> float:
         if self._tagged and token.upos not in _CONTENT_TAGS:
             return Level.A1
         listed = self._levels.get((fold(token.lemma), token.xpos[:2])) if self._tagged else None
-        return super()._level_in_context(token) if listed is None else listed
+        return super()._in_context(token) if listed is None else listed
 
-    def _grade(self, text: str, lemma: str) -> Level:
+    def _grade(self, text: str, lemma: str) -> float:
         word = fold(text)
         for forms in ([word], [fold(lemma)], lemmas(word).values()):
             if listed := [self._easiest[form] for form in forms if form in self._easiest]:
@@ -112,7 +146,6 @@ class Wording:
     start: int
     end: int
     length: int
-    """In words, of which a name or a figure is one however it is written."""
     graded: Graded
 
 
@@ -136,15 +169,16 @@ class Vocabulary:
 def grade(sentences: Iterable[Sentence], word_list: WordList) -> Vocabulary:
     words, wordings, explained = 0, [], []
     for sentence in sentences:
-        tokens = [token for token in sentence.tokens if token.is_word]
         graded = tuple(
-            (token.text, level) for token in tokens if (level := word_list.level(token)) > Level.A1
+            (sentence.text[use[0].start - sentence.start : use[-1].end - sentence.start], level)
+            for use, difficulty in word_list.uses(sentence.tokens)
+            if (level := _rounded(difficulty)) > Level.A1
         )
-        words += len(tokens)
-        wordings.append(Wording(sentence.start, sentence.end, _length(tokens), graded))
-        for term, gloss in explanations(sentence.tokens) if graded else ():
-            level = max(map(word_list.level, gloss), default=Level.A1)
-            explained += [(stem(token.text), level) for token in term]
+        words += sum(token.is_word for token in sentence.tokens)
+        wordings.append(Wording(sentence.start, sentence.end, sentence_length(sentence.tokens), graded))
+        explained += [
+            (term, _rounded(difficulty)) for term, difficulty in word_list.explained(sentence.tokens)
+        ]
     everything = tuple(pair for wording in wordings for pair in wording.graded)
     return Vocabulary(words, everything, tuple(wordings), tuple(explained))
 
@@ -161,45 +195,32 @@ def stem(word: str) -> str:
     return fold(word).rstrip("esiy")
 
 
-def _length(tokens: Iterable[Token]) -> int:
-    runs = groupby(tokens, lambda token: token.is_name or token.upos == "NUM")
+def sentence_length(tokens: Iterable[Token]) -> int:
+    """In words, of which a name or a figure is one however it is written."""
+    runs = groupby((t for t in tokens if t.is_word), lambda token: token.is_name or token.upos == "NUM")
     return sum(1 if is_one else len(list(run)) for is_one, run in runs)
 
 
 @cache
 def default_word_list() -> WordList:
-    """cefrpy's levels, which come from CEFR-J, corrected by wordfreq's frequencies."""
-    return WordList(_default_level)
+    return WordList(word_levels().get, (entry for entry in word_levels() if " " in entry))
 
 
-def frequency_level(word: str) -> Level:
-    frequency = zipf(word)
-    return next((level for floor, level in _FREQUENCY_LEVELS if frequency >= floor), Level.C2)
+def _rounded(difficulty: float) -> Level:
+    return Level(int(difficulty + 0.5))
 
 
-def _default_level(word: str) -> Level | None:
-    levels = listed_levels(word)
-    if not levels:
-        return None
-    listed, by_frequency = Level(round(min(levels.values())) - 1), frequency_level(word)
-    # cefrpy files a word that it could not place under C2, however common.
-    if listed == Level.C2:
-        return by_frequency
-    # It gives a derived word the level of its stem: "appliance" that of "apply", "faction" that of "fact".
-    if _is_derived(word) and by_frequency >= Level.C1 and by_frequency - listed > _MOST_BELOW_FREQUENCY:
-        return Level(by_frequency - 1)
-    if word in FUNCTION_WORDS or zipf(word) >= _EVERYDAY:
-        return min(listed, max(by_frequency, Level.A2))
-    return Level(min(listed, by_frequency + _MOST_ABOVE_FREQUENCY))
+def _is_defined_term(sentence: Sequence[Token], at: int) -> bool:
+    """A contract's "the Lessee" has a capital, and is no name."""
+    if not (at and sentence[at].is_name and fold(sentence[at - 1].text) == "the"):
+        return False
+    word, is_alone = fold(sentence[at].text), not any(token.is_name for token in sentence[at + 1 : at + 2])
+    return is_alone and sentence[at].text.istitle() and word in word_levels() and not is_known_name(word)
 
 
 @lru_cache(CACHED_WORDS)
 def _is_number(word: str) -> bool:
     return word[0].isdigit() or all(_NUMBER.fullmatch(part) for part in fold(word).split("-"))
-
-
-def _is_derived(word: str) -> bool:
-    return len(word) > 6 and word.endswith(_DERIVING_SUFFIXES)
 
 
 def _respellings(word: str) -> Iterator[str]:

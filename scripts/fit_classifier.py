@@ -30,6 +30,7 @@ PRIORS = {
     "difficulty per word": 0.02,
     "difficulty per distinct word": 0.02,
     "difficulty per sentence": 0.16,
+    "hardest": 0.02,
     "grammar": 0.01,
     "sentence length": 0.06,
     "repetition": 0.02,

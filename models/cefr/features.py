@@ -1,4 +1,4 @@
-"""What the built-in classifier measures. Every measure is a rate or a mean, never a total."""
+"""What the built-in classifier measures. No measure is a total, so length does not set the level."""
 
 import itertools
 import math
@@ -11,10 +11,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ...rules.lexicon import CACHED_WORDS, FUNCTION_WORDS, listed_levels, zipf
+from ...rules.lexicon import CACHED_WORDS, FUNCTION_WORDS, zipf
 from ...rules.sentences import word_set
 from ...rules.tokens import Token
-from ...rules.words import default_word_list
+from ...rules.words import default_word_list, sentence_length, stem
 from .prose import Words
 
 Floats = NDArray[np.float64]
@@ -37,12 +37,15 @@ _RECENT_WORDS = 25
 # Beyond this a "sentence" is a list or a text without stops, and more words say nothing new.
 _LONGEST_SENTENCE = 60
 _LENGTH_STEPS = (6, 9, 12, 16, 20, 26, 34)
-_NO_DIFFICULTY = np.zeros(19 + len(_FREQUENCY_STEPS))
+_LEVEL_STEPS = (0.4, 0.9, 1.4, 1.9, 2.4, 2.9, 3.4, 3.9, 4.4)
+_HARDEST_SHARES = (100, 95, 90, 80)
+_NO_DIFFICULTY = np.zeros(10 + len(_LEVEL_STEPS) + len(_FREQUENCY_STEPS))
 
 MEASURE_GROUPS = {
     "difficulty per word": len(_NO_DIFFICULTY),
     "difficulty per distinct word": len(_NO_DIFFICULTY),
     "difficulty per sentence": len(_NO_DIFFICULTY),
+    "hardest": len(_HARDEST_SHARES) + 3,
     "grammar": 2 * (len(_TAGS) + len(_CONSTRUCTIONS)),
     "sentence length": 4 + len(_LENGTH_STEPS),
     "repetition": 2,
@@ -80,33 +83,47 @@ def _patterns(window: Sequence[Words]) -> dict[str, float]:
 
 
 def _vocabulary(window: Sequence[Words]) -> Floats:
-    """How hard the words are: per word, per distinct content word, and per sentence."""
-    words = [token for sentence in window for token in sentence if _is_vocabulary(token)]
-    content = {token.lemma: token for token in words if token.upos in _CONTENT}
+    """How hard the words are: per word, per distinct content word, per sentence, and at their hardest."""
+    word_list = default_word_list()
+    explained = dict(pair for sentence in window for pair in word_list.explained(sentence))
+    by_sentence = [
+        [
+            (use[0], min(level, explained.get(stem(use[0].text), level) + 0.5))
+            for use, level in word_list.uses(sentence)
+            if level or _is_vocabulary(use[0])
+        ]
+        for sentence in window
+    ]
+    words = [pair for sentence in by_sentence for pair in sentence]
+    content = {(token.lemma, level): (token, level) for token, level in words if token.upos in _CONTENT}
     total, distinct = (
-        sum((_difficulty(token.text.lower(), token.lemma, token.xpos) for token in tokens), _NO_DIFFICULTY)
-        for tokens in (words, content.values())
+        sum((_difficulty(token.text.lower(), token.lemma, level) for token, level in pairs), _NO_DIFFICULTY)
+        for pairs in (words, content.values())
     )
+    loads = [[max(level - 1, 0) for _, level in sentence] for sentence in by_sentence]
     return np.concatenate(
         [
             total / max(len(words), 1),
             distinct / max(len(content), 1),
             np.log1p(total / _sentence_count(window)),
+            np.percentile([level for _, level in words] or [0], _HARDEST_SHARES),
+            [
+                math.log1p(max(map(sum, loads))),
+                max(sum(load) / (len(load) + 4) for load in loads),
+                math.log(min(max(map(sentence_length, window)), _LONGEST_SENTENCE)),
+            ],
         ]
     )
 
 
 @lru_cache(CACHED_WORDS)
-def _difficulty(word: str, lemma: str, xpos: str) -> Floats:
-    level = default_word_list().word_level(word)
-    listed = listed_levels(word)
-    in_this_use = listed.get(xpos, min(listed.values(), default=level + 1))
+def _difficulty(word: str, lemma: str, level: float) -> Floats:
     frequency = max(zipf(word), zipf(lemma))
     syllables = max(len(_SYLLABLE.findall(word)), 1)
     return np.array(
         [
-            *(level > step for step in range(5)),
-            *(in_this_use > step + 1.5 for step in range(5)),
+            level,
+            *(level > step for step in _LEVEL_STEPS),
             *(frequency < step for step in _FREQUENCY_STEPS),
             7 - min(max(zipf(word), 2), 7),
             min(len(word), 15) / 5,
@@ -152,9 +169,7 @@ def _constructions(sentence: Words) -> Iterator[str]:
 
 
 def _sentences(window: Sequence[Words]) -> Floats:
-    """Sentence lengths, in which a name or a date is one word however many it is written with."""
-    counted = [len(list(_merged(_tag(token) for token in sentence if token.is_word))) for sentence in window]
-    lengths = np.minimum(counted, _LONGEST_SENTENCE)
+    lengths = np.minimum(list(map(sentence_length, window)), _LONGEST_SENTENCE)
     shares = lengths / lengths.sum()
     longer = [shares[lengths > step].sum() for step in _LENGTH_STEPS]
     mean = lengths.mean()

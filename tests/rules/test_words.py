@@ -1,4 +1,3 @@
-import csv
 import pickle
 
 import pytest
@@ -37,15 +36,28 @@ def test_an_empty_text_has_no_hard_share():
 
 
 def test_another_list_grades_inflections_by_their_lemma():
-    words = WordList({"cat": Level.C1}.get)
+    words = WordList({"the": Level.A1, "cat": Level.C1}.get)
     assert grade(analyse("The cats"), words).graded == (("cats", Level.C1),)
 
 
-def test_default_levels_agree_with_cefr_j(public_data):
-    listed = {}
-    with (public_data / "cefr" / "cefrj-vocabulary-profile-1.5.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            if row["headword"].isalpha() and row["headword"].islower():
-                listed[row["headword"]] = min(listed.get(row["headword"], Level.C2), Level[row["CEFR"]])
-    agreed = sum(default_word_list().word_level(word) == level for word, level in listed.items())
-    assert agreed / len(listed) > 0.9
+@pytest.mark.parametrize(
+    "word",
+    ["lessee", "liable", "expenditure", "notwithstanding", "hypertension", "impair", "comply", "xeriscaping"],
+)
+def test_formal_and_unknown_words_are_hard_at_b1(word):
+    assert vocabulary(f"It is the {word}.").above(Level.B1) == (word,)
+
+
+@pytest.mark.parametrize(
+    ("text", "hard"),
+    [
+        ("They called it off, and we put up with it.", ("called it off", "put up with")),
+        ("She bit her tongue.", ("bit her tongue",)),
+        ("We saw a bear with a fish.", ()),
+        ("The Lessee must write to the Home Office.", ("Lessee",)),
+        ("tom and maria went to paris.", ()),
+        ("He spoke shyly and rudely.", ()),
+    ],
+)
+def test_phrases_defined_terms_and_derived_words(text, hard):
+    assert vocabulary(text).above(Level.B1) == hard
