@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .methods.item import Draft, Item, Rejection, Verdict
     from .methods.tools import Role, Tools
     from .methods.verdict import best, judge, judge_reply, on_target, reject
-    from .mill import Mill, simplify, simplify_files
+    from .mill import Mill, check, check_files, simplify, simplify_files
     from .models.engines.interface import Message
     from .results import Result, Results, open_run
     from .rules.errors import Outage, UsageError
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Draft", "Item", "Level", "Message", "Method", "Mill", "Outage", "Reason", "Rejection", "Result",
-    "Results", "Role", "Status", "Tools", "UsageError", "Verdict", "ask", "best", "judge", "judge_reply",
-    "on_target", "open_run", "reject", "room_for", "simplify", "simplify_files",
+    "Results", "Role", "Status", "Tools", "UsageError", "Verdict", "ask", "best", "check",
+    "check_files", "judge", "judge_reply", "on_target", "open_run", "reject", "room_for", "simplify",
+    "simplify_files",
 ]  # fmt: skip
 
 # Each is imported at first use, since the command line passes through this module too.
@@ -29,7 +30,7 @@ _MODULES = {
     ".methods.item": ("Draft", "Item", "Rejection", "Verdict"),
     ".methods.tools": ("Role", "Tools"),
     ".methods.verdict": ("best", "judge", "judge_reply", "on_target", "reject"),
-    ".mill": ("Mill", "simplify", "simplify_files"),
+    ".mill": ("Mill", "check", "check_files", "simplify", "simplify_files"),
     ".models.engines.interface": ("Message",),
     ".results": ("Result", "Results", "open_run"),
     ".rules.errors": ("Outage", "UsageError"),

@@ -1,8 +1,7 @@
-"""Simplifying from Python."""
+"""Simplifying and checking from Python."""
 
 import asyncio
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
@@ -11,52 +10,67 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 import pyarrow as pa
 
-from .corpus.readers.memory import text_records
-from .jobs import simplify as driver
-from .jobs.in_memory import Session, read_table, require_target, wait
+from .corpus.store import Run
+from .jobs import check as checking
+from .jobs import simplify as simplifying
+from .jobs.check import check_job, with_rewrites
+from .jobs.in_memory import MakeJob, Session, require_target, wait
 from .jobs.settings import Settings, load_settings
+from .jobs.simplify import simplify_job
 from .options import Options, RunOptions, Target, flags_and_config
 from .results import Result, Results
+from .shapes import is_a, read_given
 
 if TYPE_CHECKING:
     from .jobs.ray_data import Dataset
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
+Texts = str | Iterable[str | None]
+Pairs = Iterable[tuple[str | None, str | None]]
+"""Each is a source and its rewrite."""
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
 
 class Mill:
     """Loads its models at the first call, and keeps them until `close` or the end of a `with` block."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
-        settings = _settings(options, None)
-        self._options = {**options, "preset": settings.preset}  # which spares each call the search for a GPU
-        self._job = driver.simplify_job(settings)
-        self._session: Session | None = None
+        # Naming the preset spares each call the search for a GPU.
+        self._options = {**options, "preset": _settings(options, None).preset}
+        self._sessions: dict[MakeJob, Session] = {}
         self._lock = threading.Lock()
 
     @overload
-    def simplify(self, texts: str | Iterable[str | None], target: Target = None) -> list[Result]: ...
+    def simplify(self, texts: Texts, target: Target = None) -> list[Result]: ...
     @overload
-    def simplify(self, texts: pa.Table, target: Target = None) -> pa.Table: ...
+    def simplify(self, texts: Any, target: Target = None) -> Any: ...
     def simplify(self, texts: Any, target: Target = None) -> Any:
         """One result for each text and target, in order."""
-        future, shape = self._submit(texts, target)
+        future, shape = self._submit(simplify_job, texts, _settings(self._options, target))
         return shape(wait(future))
 
     @overload
-    async def simplify_async(
-        self, texts: str | Iterable[str | None], target: Target = None
-    ) -> list[Result]: ...
+    async def simplify_async(self, texts: Texts, target: Target = None) -> list[Result]: ...
     @overload
-    async def simplify_async(self, texts: pa.Table, target: Target = None) -> pa.Table: ...
+    async def simplify_async(self, texts: Any, target: Target = None) -> Any: ...
     async def simplify_async(self, texts: Any, target: Target = None) -> Any:
         """The same, leaving the caller's event loop free meanwhile."""
-        future, shape = self._submit(texts, target)
+        future, shape = self._submit(simplify_job, texts, _settings(self._options, target))
         return shape(await asyncio.wrap_future(future))
 
+    @overload
+    def check(self, pairs: Pairs, target: Target = None) -> list[Result]: ...
+    @overload
+    def check(self, pairs: Any, target: Target = None) -> Any: ...
+    def check(self, pairs: Any, target: Target = None) -> Any:
+        """The verdict on rewrites that you have already. It loads no language model."""
+        future, shape = self._submit(check_job, pairs, with_rewrites(_settings(self._options, target)))
+        return shape(wait(future))
+
     def close(self) -> None:
-        if self._session:
-            self._session.close()
+        for session in reversed(list(self._sessions.values())):
+            session.close()
 
     def __enter__(self) -> Self:
         return self
@@ -64,54 +78,79 @@ class Mill:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _submit(self, texts: Any, target: Target) -> tuple[Future[pa.Table], Callable[[pa.Table], Any]]:
-        settings = _settings(self._options, target)
-        shape: Callable[[pa.Table], Any] = _as_results
-        if isinstance(texts, pa.Table):
-            records, shape = read_table(texts, settings)
-        else:
-            records = text_records(_texts(texts))
+    def _submit(
+        self, make_job: MakeJob, given: Any, settings: Settings
+    ) -> tuple[Future[pa.Table], Callable[[pa.Table], Any]]:
+        job, (records, shape) = make_job(settings), read_given(given, settings)
         require_target(records, settings, "a target")
         with self._lock:
-            if self._session is None or self._session.broken:
-                self.close()
-                self._session = Session(self._job)
-            return self._session.submit(driver.simplify_job(settings), records), shape
+            for kind in [kind for kind, session in self._sessions.items() if session.broken]:
+                self._sessions.pop(kind).close()
+            # The models that simplify can check too.
+            session = self._sessions.get(simplify_job) or self._sessions.get(make_job)
+            if session is None:
+                session = self._sessions[make_job] = Session(job)
+            return session.submit(job, records), shape
 
 
 @overload
-def simplify(
-    texts: str | Iterable[str | None], target: Target = None, **options: Unpack[Options]
-) -> list[Result]: ...
+def simplify(texts: Texts, target: Target = None, **options: Unpack[Options]) -> list[Result]: ...
 @overload
 def simplify(
     texts: "Dataset", target: Target = None, *, workers: int = 1, **options: Unpack[Options]
 ) -> "Dataset": ...
 @overload
-def simplify(texts: pa.Table, target: Target = None, **options: Unpack[Options]) -> pa.Table: ...
+def simplify(texts: Any, target: Target = None, **options: Unpack[Options]) -> Any: ...
 def simplify(texts: Any, target: Target = None, *, workers: int = 1, **options: Unpack[Options]) -> Any:
-    """Strings give a list of results, an Arrow table a table, and a Ray Dataset a lazy Dataset.
+    """Strings give a list of results. Dicts, a DataFrame, an Arrow table and a Ray Dataset give their like.
 
     The models are loaded for this call alone; a `Mill` keeps them. A Dataset gets up to `workers` copies.
     """
-    if _is_dataset(texts):
-        from .jobs.ray_data import simplify_dataset
+    if is_a(texts, "ray.data", "Dataset"):
+        from .jobs.ray_data import map_dataset
 
-        return simplify_dataset(texts, _settings(options, target), workers)
+        return map_dataset(texts, simplify_job, _settings(options, target), workers)
     with Mill(**options) as mill:
         return mill.simplify(texts, target)
 
 
+@overload
+def check(pairs: Pairs, target: Target = None, **options: Unpack[Options]) -> list[Result]: ...
+@overload
+def check(pairs: Any, target: Target = None, *, workers: int = 1, **options: Unpack[Options]) -> Any: ...
+def check(pairs: Any, target: Target = None, *, workers: int = 1, **options: Unpack[Options]) -> Any:
+    """Like `simplify`, for (original, simplified) pairs, or for rows that have a `simplified` column."""
+    if is_a(pairs, "ray.data", "Dataset"):
+        from .jobs.ray_data import map_dataset
+
+        return map_dataset(pairs, check_job, with_rewrites(_settings(options, target)), workers)
+    with Mill(**options) as mill:
+        return mill.check(pairs, target)
+
+
 def simplify_files(
-    inputs: str | PathLike[str] | Sequence[str | PathLike[str]],
-    run: str | PathLike[str],
-    target: Target = None,
-    **options: Unpack[RunOptions],
+    inputs: Paths, run: str | PathLike[str], target: Target = None, **options: Unpack[RunOptions]
 ) -> Results:
     """Like `levelmill simplify INPUT... -o RUN`. The same call again resumes."""
+    return _stored(simplifying.simplify, inputs, run, target, options)
+
+
+def check_files(
+    inputs: Paths, run: str | PathLike[str], target: Target = None, **options: Unpack[RunOptions]
+) -> Results:
+    """Like `levelmill check INPUT... -o RUN`. The same call again resumes."""
+    return _stored(checking.check, inputs, run, target, options)
+
+
+def _stored(
+    command: Callable[..., Run],
+    inputs: Paths,
+    run: str | PathLike[str],
+    target: Target,
+    options: Mapping[str, Any],
+) -> Results:
     paths = [inputs] if isinstance(inputs, str | PathLike) else inputs
-    flags, config = flags_and_config(options, RunOptions, target)
-    driver.simplify([fspath(path) for path in paths], fspath(run), flags, config)
+    command([fspath(path) for path in paths], fspath(run), *flags_and_config(options, RunOptions, target))
     results = Results(run)
     results.report()
     return results
@@ -119,25 +158,3 @@ def simplify_files(
 
 def _settings(options: Mapping[str, Any], target: Target) -> Settings:
     return load_settings(*flags_and_config(options, Options, target))
-
-
-def _is_dataset(texts: object) -> bool:
-    """Without importing Ray, which a caller who has a Dataset has done."""
-    return "ray.data" in sys.modules and isinstance(texts, sys.modules["ray.data"].Dataset)
-
-
-def _texts(texts: Any) -> Iterable[object]:
-    if isinstance(texts, str):
-        return [texts]
-    if isinstance(texts, pa.Array | pa.ChunkedArray):
-        return list(texts.to_pylist())
-    # Iterating over these would give their column names or bytes, and no error.
-    if isinstance(texts, Mapping | bytes) or hasattr(texts, "columns"):
-        raise TypeError(
-            f"give strings or an Arrow table (pyarrow.table makes one), not {type(texts).__name__}"
-        )
-    return list(texts)
-
-
-def _as_results(table: pa.Table) -> list[Result]:
-    return [Result.of(row) for row in table.to_pylist()]

@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     ray: str
     text_column: str
     id_column: str
+    simplified_column: str
 
 
 class RunOptions(Options, total=False):

@@ -37,9 +37,9 @@ def cut(text: str, max_words: int) -> list[Passage]:
         paragraph for paragraph in paragraphs(text) if not _is_bare(text[paragraph.start : paragraph.end])
     ]
     return [
-        Passage(start, end, _unwrapped(text[start:end]))
+        Passage(start, end, unwrapped(text[start:end]))
         for paragraph in _without_titles(text, found) or found
-        for start, end in _within_limit(text, (paragraph.start, paragraph.end), max_words)
+        for start, end in within_limit(text, (paragraph.start, paragraph.end), max_words)
     ]
 
 
@@ -58,7 +58,7 @@ def is_title(text: str) -> bool:
     )
 
 
-def _unwrapped(text: str) -> str:
+def unwrapped(text: str) -> str:
     """With accents composed, as models write them, so that a name still matches its rewrite."""
     return normalize("NFC", " ".join(_QUOTE_MARKS.sub("", text).split()))
 
@@ -92,7 +92,7 @@ def _without_titles(text: str, found: list[Paragraph]) -> list[Paragraph]:
     ]
 
 
-def _within_limit(text: str, paragraph: Span, max_words: int) -> Iterator[Span]:
+def within_limit(text: str, paragraph: Span, max_words: int) -> Iterator[Span]:
     """Runs of whole sentences of about equal length."""
     start, end = paragraph
     total = len(text[start:end].split())

@@ -19,3 +19,9 @@ class Record:
     max_rounds: int | None = None
     unusable: Reason | None = None
     """Why the row must be skipped. `text` then holds whatever could be read of it."""
+    rewrite: str | None = None
+    """What the row brings for `check` to judge."""
+
+    @property
+    def characters(self) -> int:
+        return max(len(self.text or ""), len(self.rewrite or ""))

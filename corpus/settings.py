@@ -15,6 +15,8 @@ class ReadSettings(Section):
 
     text_column: str | None = None
     id_column: str | None = None
+    simplified_column: str | None = None
+    """For `check` alone: the column that holds each row's rewrite."""
     rows: RowUnit | None = None
     """What a row of a plain text file is."""
     encoding: str | None = None

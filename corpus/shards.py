@@ -25,6 +25,7 @@ _STAGED = pa.schema(
         ("target", pa.int8()),
         ("max_rounds", pa.int64()),
         ("unusable", pa.string()),
+        ("rewrite", pa.string()),
     ]
 )
 
@@ -89,7 +90,7 @@ def cut(records: Iterable[Record], max_rows: int, max_chars: int) -> Iterator[li
     group: list[Record] = []
     chars = extra = 0
     for record in records:
-        length = len(record.text or "")
+        length = record.characters
         if group and (len(group) >= max_rows or chars + length > max_chars or extra > _MAX_EXTRA_CHARS):
             yield group
             group, chars, extra = [], 0, 0

@@ -10,7 +10,10 @@ from ..corpus.inputs import find_inputs
 from ..corpus.ledger import Ledger
 from ..corpus.readers import check_input
 from ..corpus.store import Plan, Run, Shard
+from ..methods.tools import Role
 from ..rules.errors import UsageError
+from .identity import identity, recorded
+from .pools import model_revisions
 from .progress import console, publish_progress, show_progress
 from .settings import Settings
 from .waiting import run_to_end
@@ -43,6 +46,21 @@ def planned(
         raise
 
 
+def first_pass(
+    run: Run, command: str, inputs: Sequence[str], settings: Settings, job: Job, roles: Sequence[Role]
+) -> None:
+    """For work that has a target. `roles` are the language models that it calls."""
+    unused = {"engine": None} if command == "check" else {}
+    with planned(
+        run, command, inputs, settings, recorded(settings) | unused, identity(settings) | unused
+    ) as plan:
+        if plan.rows_without_target and not settings.target:
+            raise UsageError(f"Give --target: {plan.rows_without_target:,} rows have no target_cefr.")
+        if run.pending():
+            run.record_models(model_revisions(settings, roles))
+        work_through(run, job)
+
+
 def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) -> None:
     """Returns once every shard of `run`, or of a retry, is committed."""
     pending = run.pending() if retrying is None else retrying
@@ -60,6 +78,12 @@ def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) ->
             published.update(done)
 
         run_to_end(run_shards(job, run, pending, on_progress, published.committed.append))
+
+
+def finish(run: Run) -> Run:
+    if not run.finished():
+        run.finish(summarise(run))
+    return run
 
 
 def summarise(run: Run) -> dict[str, Any]:

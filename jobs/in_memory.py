@@ -4,15 +4,16 @@ import asyncio
 import weakref
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Self, TypeVar
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..actors.crew import Job, open_pools
 from ..actors.failures import together
 from ..actors.workers import Call
-from ..corpus.readers.memory import table_columns, table_records
+from ..corpus.readers.memory import table_records
+from ..corpus.readers.rows import Columns, columns_for, require_columns
 from ..corpus.records import Record
 from ..corpus.widening import free_names
 from ..rules.errors import UsageError
@@ -21,6 +22,7 @@ from .simplify import simplify_job
 from .waiting import Background
 
 T = TypeVar("T")
+MakeJob = Callable[[Settings], Job]
 
 
 async def each(process: Callable[[Record], Awaitable[T]], records: Sequence[Record], slots: int) -> list[T]:
@@ -93,16 +95,38 @@ def simplify_records(records: Sequence[Record], settings: Settings) -> pa.Table:
         session.close()
 
 
+@dataclass(frozen=True, slots=True)
+class Beside:
+    """How the other columns of a caller's table are set beside its results."""
+
+    columns: Columns
+    others: list[str]
+
+    @classmethod
+    def of(cls, names: Sequence[str], settings: Settings) -> Self:
+        require_columns("the table", names, settings.reading)
+        columns = columns_for(names, settings.reading)
+        return cls(
+            columns, [name for name in names if name not in (columns.text, columns.id, columns.rewrite)]
+        )
+
+    def layout(self, results: pa.Table) -> tuple[pa.Table, list[int], dict[str, str]]:
+        """The results' own columns, each result's place in the input, and the other columns' new names."""
+        ours = results.drop_columns(
+            ["source_file", "source_row", "extra", *([] if self.columns.id else ["id"])]
+        )
+        positions = [row - 1 for row in results["source_row"].to_pylist()]
+        return ours, positions, free_names(self.others, set(ours.column_names))
+
+
 def read_table(table: pa.Table, settings: Settings) -> tuple[list[Record], Callable[[pa.Table], pa.Table]]:
     """A table's rows, and a function that sets its other columns beside their results."""
-    columns = table_columns(table, settings.reading)
-    others = table.drop_columns([name for name in (columns.text, columns.id) if name])
+    beside = Beside.of(table.column_names, settings)
 
     def with_others(results: pa.Table) -> pa.Table:
-        ours = results.drop_columns(["source_file", "source_row", "extra", *([] if columns.id else ["id"])])
-        theirs = others.take(pc.subtract(results["source_row"], 1))
-        for name, free in free_names(theirs.column_names, set(ours.column_names)).items():
-            ours = ours.append_column(free, theirs[name])
+        ours, positions, names = beside.layout(results)
+        for name, free in names.items():
+            ours = ours.append_column(free, table[name].take(pa.array(positions, pa.int64())))
         return ours
 
-    return table_records(table, columns), with_others
+    return table_records(table, beside.columns), with_others

@@ -1,4 +1,4 @@
-"""Simplifying as one step of a Ray Data pipeline. Each actor holds its own copy of the models."""
+"""Simplifying or checking as one step of a Ray Data pipeline. Each actor holds its own copy of the models."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,22 +6,21 @@ from collections.abc import AsyncIterator
 import pyarrow as pa
 from ray.data import ActorPoolStrategy, Dataset
 
-from .in_memory import Session, read_table, require_target
+from .in_memory import MakeJob, Session, read_table, require_target
 from .settings import Settings
-from .simplify import simplify_job
 
-__all__ = ["Dataset", "simplify_dataset"]
+__all__ = ["Dataset", "map_dataset"]
 
 # Batches overlap, so that the slowest row of one does not leave the engine idle.
 _BATCHES_IN_FLIGHT = 2
 
 
-def simplify_dataset(dataset: Dataset, settings: Settings, workers: int) -> Dataset:
+def map_dataset(dataset: Dataset, make_job: MakeJob, settings: Settings, workers: int) -> Dataset:
     local = settings.model_copy(update={"cluster": settings.cluster.model_copy(update={"ray": None})})
-    sizes = [pool.size for pool in simplify_job(local).pools]
+    sizes = [pool.size for pool in make_job(local).pools]
     return dataset.map_batches(
-        Simplify,
-        fn_constructor_args=(local,),
+        _Step,
+        fn_constructor_args=(make_job, local),
         batch_size=settings.cluster.items,
         batch_format="pyarrow",
         compute=ActorPoolStrategy(min_size=1, max_size=workers),
@@ -36,10 +35,10 @@ def _whole_if_many(amount: float) -> float:
     return amount if amount < 1 else round(amount)
 
 
-class Simplify:
-    def __init__(self, settings: Settings) -> None:
+class _Step:
+    def __init__(self, make_job: MakeJob, settings: Settings) -> None:
         self._settings = settings
-        self._job = simplify_job(settings)
+        self._job = make_job(settings)
         self._session = Session(self._job)
 
     async def __call__(self, batch: pa.Table) -> AsyncIterator[pa.Table]:

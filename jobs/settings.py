@@ -52,6 +52,7 @@ FLAGS = {
     "shard_size": "shards.rows",
     "limit": "reading.limit",
     "text_column": "reading.text_column",
+    "simplified_column": "reading.simplified_column",
     "id_column": "reading.id_column",
     "rows": "reading.rows",
     "encoding": "reading.encoding",

@@ -13,9 +13,8 @@ from ..methods.catalogue import find_method
 from ..methods.prompts import check_prompts
 from ..methods.simplifier import Simplifier
 from ..rules.errors import UsageError
-from .driver import planned, resumed_preset, summarise, work_through
-from .identity import identity, recorded
-from .pools import engine_pools, model_revisions, scoring_pools
+from .driver import finish, first_pass, resumed_preset, work_through
+from .pools import engine_pools, scoring_pools
 from .retry import begin_retry
 from .settings import Layer, Settings, load_settings
 
@@ -34,22 +33,13 @@ def simplify(
         shards, settings = begin_retry(run, inputs, settings)
         work_through(run, replace(job, make_work=partial(make_simplifier, settings)), shards)
     else:
-        _first_pass(run, inputs, settings, job)
-    if not run.finished():
-        run.finish(summarise(run))
-    return run
-
-
-def _first_pass(run: Run, inputs: Sequence[str], settings: Settings, job: Job) -> None:
-    with planned(run, "simplify", inputs, settings, recorded(settings), identity(settings)) as plan:
-        if plan.rows_without_target and not settings.target:
-            raise UsageError(f"Give --target: {plan.rows_without_target:,} rows have no target_cefr.")
-        if run.pending():
-            run.record_models(model_revisions(settings, find_method(settings.method).roles))
-        work_through(run, job)
+        first_pass(run, "simplify", inputs, settings, job, find_method(settings.method).roles)
+    return finish(run)
 
 
 def simplify_job(settings: Settings) -> Job:
+    if settings.reading.simplified_column:
+        raise UsageError("simplified_column is for `check`; leave it out")
     check_prompts(settings.prompts)
     pools = [*engine_pools(settings, find_method(settings.method).roles), *scoring_pools(settings)]
     return Job(pools, partial(make_simplifier, settings), settings.cluster, settings.limits)

@@ -74,9 +74,7 @@ class RowWork(ABC, Generic[P]):
         return trace_lines(rows)
 
     async def _passages(self, record: Record) -> list[P]:
-        if (
-            len(record.text or "") > _STRETCH_CHARACTERS
-        ):  # a book takes seconds, in which other rows must go on
+        if record.characters > _STRETCH_CHARACTERS:  # a book takes seconds, in which other rows must go on
             return await asyncio.to_thread(self._cut, record)
         return self._cut(record)
 

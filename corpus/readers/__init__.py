@@ -14,7 +14,7 @@ from .delimited import open_delimited
 from .jsons import open_json, open_json_lines
 from .parquet import open_parquet
 from .plain import open_markdown, open_text
-from .rows import Rows, find_columns, to_record
+from .rows import Rows, columns_for, to_record
 from .streams import COMPRESSIONS, refuse_bomb
 from .xlsx import open_workbook
 
@@ -58,10 +58,10 @@ class Source:
 
     def records(self) -> Generator[Record, None, None]:
         # Plain text has no columns for the flags to name, and may share a folder with files that do.
-        wanted = (None, None) if self.row_unit else (self.settings.text_column, self.settings.id_column)
+        settings = ReadSettings() if self.row_unit else self.settings
         with closing(self.rows.read()) as rows:
             for position, row in enumerate(rows, 1):
-                yield to_record(row, find_columns(tuple(row.cells), *wanted), self.name, position)
+                yield to_record(row, columns_for(row.cells, settings), self.name, position)
 
 
 def is_readable(name: str) -> bool:
@@ -75,7 +75,10 @@ def open_source(file: InputFile, settings: ReadSettings) -> Source:
     file = file.preloaded()
     if _suffixes(file.entry.name)[1] in COMPRESSIONS:
         refuse_bomb(file)
-    return Source(file.name, found.open(file, settings), settings)
+    rows = found.open(file, settings)
+    if rows.row_unit and settings.simplified_column:
+        raise UsageError(f"{file.name} is plain text; give tables that hold each source beside its rewrite")
+    return Source(file.name, rows, settings)
 
 
 def check_input(file: InputFile, settings: ReadSettings) -> None:

@@ -9,7 +9,7 @@ from ...rules.errors import UsageError
 from ...rules.outcomes import Reason
 from ..inputs import InputFile
 from ..settings import ReadSettings
-from .rows import Row, Rows, byte_fault, find_columns, require_columns
+from .rows import Row, Rows, byte_fault, columns_for, require_columns
 from .streams import read_head, read_lines
 
 # An array is parsed whole, which takes several times its size in memory.
@@ -108,8 +108,12 @@ def _checked(file: InputFile, rows: Rows, settings: ReadSettings) -> Rows:
         for row in islice(stream, _ROWS_CHECKED):
             seen = True
             names.update(dict.fromkeys(row.cells))
-            columns = find_columns(tuple(row.cells), settings.text_column, settings.id_column)
-            if columns.text and (columns.id or not settings.id_column):
+            columns = columns_for(row.cells, settings)
+            if (
+                columns.text
+                and (columns.id or not settings.id_column)
+                and columns.rewrite in (None, *row.cells)
+            ):
                 return rows
     if names:
         require_columns(file.name, names, settings)

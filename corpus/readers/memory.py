@@ -1,6 +1,6 @@
-"""Rows that are in memory already: strings, an Arrow table, or the bytes of standard input."""
+"""Rows that are in memory already: strings, dicts, an Arrow table, or the bytes of standard input."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from ..records import Record
 from ..settings import ReadSettings
 from .parquet import table_rows
 from .plain import open_text
-from .rows import MAX_ROW_CHARS, Columns, Row, find_columns, require_columns, to_record, too_long
+from .rows import MAX_ROW_CHARS, Columns, Row, to_record, too_long
 
 _TEXT_ONLY = Columns("text", None, None, None)
 _STREAM = "standard input"
@@ -32,13 +32,15 @@ def stream_records(stream: BinaryIO, settings: ReadSettings) -> list[Record]:
     return text_records(texts[: settings.limit], _STREAM)
 
 
-def table_columns(table: pa.Table, settings: ReadSettings) -> Columns:
-    require_columns("the table", table.column_names, settings)
-    return find_columns(tuple(table.column_names), settings.text_column, settings.id_column)
-
-
 def table_records(table: pa.Table, columns: Columns) -> list[Record]:
+    return _records(table_rows(table.select(columns.names)), columns)
+
+
+def dict_records(rows: Iterable[Mapping[str, object]], columns: Columns) -> list[Record]:
+    names = columns.names
+    return _records((Row({name: row.get(name) for name in names}) for row in rows), columns)
+
+
+def _records(rows: Iterable[Row], columns: Columns) -> list[Record]:
     """The other columns stay behind, so that they can be joined to the results with their types."""
-    used = {columns.text, columns.id, columns.target, columns.max_rounds}
-    rows = table_rows(table.select([name for name in table.column_names if name in used]))
     return [to_record(row, columns, "table", at) for at, row in enumerate(rows, 1)]

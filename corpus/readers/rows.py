@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Generator, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date, time
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ MAX_ROW_CHARS = 20_000_000
 # Far past any use; a larger number is some other column's value.
 _MOST_ROUNDS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_OF_A_REWRITE = {Reason.EMPTY_TEXT: Reason.EMPTY_REPLY, Reason.NOT_TEXT: Reason.NOT_A_REWRITE}
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
@@ -46,10 +47,23 @@ class Columns:
     id: str | None
     target: str | None
     max_rounds: str | None
+    rewrite: str | None = None
+    """If rewrites are wanted, this is set even for a row that lacks one."""
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in dict.fromkeys(astuple(self)) if name]
 
 
 @lru_cache(maxsize=256)
-def find_columns(names: tuple[str, ...], text_column: str | None, id_column: str | None) -> Columns:
+def find_columns(
+    names: tuple[str, ...],
+    text_column: str | None,
+    id_column: str | None,
+    simplified_column: str | None = None,
+) -> Columns:
+    rewrite = simplified_column and (find_columns(names, simplified_column, None).text or simplified_column)
+    names = tuple(name for name in names if name != rewrite)
     loosely = {_fold(name): name for name in reversed(names)}
 
     def find(*wanted: str) -> str | None:
@@ -61,18 +75,27 @@ def find_columns(names: tuple[str, ...], text_column: str | None, id_column: str
         find(id_column) if id_column else find("id", "text_id"),
         find("target_cefr"),
         find("max_rounds"),
+        rewrite,
     )
+
+
+def columns_for(names: Iterable[str], settings: ReadSettings) -> Columns:
+    return find_columns(tuple(names), settings.text_column, settings.id_column, settings.simplified_column)
 
 
 def require_columns(file: str, names: Iterable[str], settings: ReadSettings) -> None:
     names = tuple(names)
-    columns = find_columns(names, settings.text_column, settings.id_column)
+    columns = columns_for(names, settings)
     if columns.text is None:
         wanted = repr(settings.text_column) if settings.text_column else "'text' or 'original'"
         raise UsageError(f"{file} has no text column {wanted}; give --text-column one of: {_listed(names)}")
     if settings.id_column and columns.id is None:
         raise UsageError(
             f"{file} has no column {settings.id_column!r}; give --id-column one of: {_listed(names)}"
+        )
+    if columns.rewrite and columns.rewrite not in names:
+        raise UsageError(
+            f"{file} has no column {columns.rewrite!r}; give --simplified-column one of: {_listed(names)}"
         )
 
 
@@ -94,8 +117,9 @@ def to_record(row: Row, columns: Columns, file: str, position: int) -> Record:
     text, text_fault = _text(cell(columns.text) if row.raw is None else row.raw)
     target, target_fault = _target(cell(columns.target)) if columns.target else (None, None)
     max_rounds, rounds_fault = _max_rounds(cell(columns.max_rounds)) if columns.max_rounds else (None, None)
+    rewrite, rewrite_fault = _rewrite(cell(columns.rewrite)) if columns.rewrite else (None, None)
     # A target that is no level stays among the other columns, for the user to see.
-    used = (columns.text, columns.id, None if target_fault else columns.target)
+    used = (columns.text, columns.id, columns.rewrite, None if target_fault else columns.target)
     extra = {name: value for name, value in row.cells.items() if name not in used}
     row_id = cell(columns.id)
     record = Record(
@@ -106,9 +130,10 @@ def to_record(row: Row, columns: Columns, file: str, position: int) -> Record:
         extra=_storable(_as_json(extra)) if extra else "{}",
         target=target,
         max_rounds=max_rounds,
-        unusable=row.fault or text_fault or target_fault or rounds_fault,
+        unusable=row.fault or text_fault or target_fault or rounds_fault or rewrite_fault,
+        rewrite=rewrite and _storable(rewrite),
     )
-    if max(len(record.text or ""), len(record.extra)) > MAX_ROW_CHARS:
+    if max(record.characters, len(record.extra)) > MAX_ROW_CHARS:
         raise too_long(file)
     return record
 
@@ -119,6 +144,11 @@ def _text(value: object) -> tuple[str | None, Reason | None]:
     if isinstance(value, str):
         return value, Reason.EMPTY_TEXT if _is_blank(value) else byte_fault(value)
     return (None, Reason.EMPTY_TEXT) if _is_blank(value) else (_as_text(value), Reason.NOT_TEXT)
+
+
+def _rewrite(value: object) -> tuple[str | None, Reason | None]:
+    text, fault = _text(value)
+    return text, fault and _OF_A_REWRITE.get(fault, fault)
 
 
 def _target(value: object) -> tuple[Level | None, Reason | None]:

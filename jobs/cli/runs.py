@@ -1,13 +1,17 @@
 """Commands that read a run."""
 
 import json
-from typing import Annotated
+import shlex
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from ...rules.outcomes import Status
 from . import options
+
+if TYPE_CHECKING:
+    from ...corpus.store import Run
 
 commands = typer.Typer()
 
@@ -61,3 +65,17 @@ def export(
         typer.echo(f"{exported.fallbacks:,} of them have no rewrite and hold their source text.")
     if exported.unfinished:
         typer.echo("The run is not finished, so these are only the rows done so far.", err=True)
+
+
+def show_finished(run: "Run", name: str, as_json: bool) -> None:
+    """What `simplify` and `check` end with. It also writes the report."""
+    from ..report import write_report
+    from ..status import before_and_after, describe, run_status
+
+    page = write_report(run)
+    if as_json:
+        typer.echo(json.dumps(run_status(run), indent=2))
+        return
+    typer.echo(describe(run_status(run)))
+    typer.echo(before_and_after(run))
+    typer.echo(f"\nReport: {page}\nAll rows: levelmill export {shlex.quote(name)} -o results.csv")

@@ -1,6 +1,5 @@
 """`levelmill simplify`."""
 
-import shlex
 import sys
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ import typer
 from ...rules.errors import UsageError
 from . import options
 from .flags import JOB_FLAGS, RUN_FLAGS, taking
+from .runs import show_finished
 from .unresumable import all_or_nothing
 
 commands = typer.Typer()
@@ -38,7 +38,10 @@ def simplify(
             raise UsageError("Give either INPUT or --text, not both.")
         if output is None:
             raise UsageError("Give -o, a folder or s3:// prefix for the run.")
-        _store(inputs, output, flags, retry_failed, as_json)
+        from .. import simplify as driver
+
+        run = driver.simplify(inputs, output, options.flags_in(flags), flags["config"], retry_failed)
+        show_finished(run, output, as_json)
         return
     if not inputs and not text and (sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("Give INPUT and -o, or --text.")
@@ -51,20 +54,3 @@ def simplify(
 
     with all_or_nothing("The result"):
         print_simplified(text or None, options.flags_in(flags), flags["config"], as_json)
-
-
-def _store(inputs: list[str], output: str, flags: dict[str, Any], retry_failed: bool, as_json: bool) -> None:
-    import json
-
-    from .. import simplify as driver
-    from ..report import write_report
-    from ..status import before_and_after, describe, run_status
-
-    run = driver.simplify(inputs, output, options.flags_in(flags), flags["config"], retry_failed)
-    page = write_report(run)
-    if as_json:
-        typer.echo(json.dumps(run_status(run), indent=2))
-        return
-    typer.echo(describe(run_status(run)))
-    typer.echo(before_and_after(run))
-    typer.echo(f"\nReport: {page}\nAll rows: levelmill export {shlex.quote(output)} -o results.csv")

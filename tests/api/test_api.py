@@ -77,6 +77,43 @@ def test_a_table_keeps_its_other_columns_and_their_types(mill):
     ]
 
 
+def test_dicts_and_data_frames_come_back_as_their_like(mill):
+    rows = [
+        {"id": "007", "text": SIMPLE, "status": {"seen": True}},
+        {"id": "b", "text": 5, "day": date(2024, 2, 1)},
+    ]
+    assert [
+        (row["id"], row["status"], row["input_status"], row["day"]) for row in mill.simplify(rows, "B1")
+    ] == [
+        ("007", "already_simple", {"seen": True}, None),
+        ("b", "skipped", None, date(2024, 2, 1)),
+    ]
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(
+        {"text": [SIMPLE, pandas.NA, 5], 0: pandas.array([1, None, 3])}, index=["x", "x", "y"]
+    )
+    found = mill.simplify(frame, "A2,B1")
+    assert list(found.index) == [*"xxxxyy"]
+    assert list(found["reason"].fillna("")[::2]) == ["", "empty_text", "not_text"]
+    assert (found["0"].dtype, found["0"].iloc[-1]) == ("Int64", 3)
+
+
+def test_pairs_are_checked_with_no_call_to_the_writer(mill, server):
+    server.requests.clear()
+    sound, wrong = mill.check([(HARD.format(100), EASY.format(n)) for n in (100, 900)], "B1")
+    assert (sound.status, sound.risk < wrong.risk, wrong.rejected_text) == (
+        "on_target",
+        True,
+        EASY.format(900),
+    )
+    assert server.requests == []
+    table = pa.table({"text": [SIMPLE], "output": [SIMPLE], "tag": [1]})
+    found = levelmill.check(table, "B1", simplified_column="output", model="/no/such/model")
+    assert found.select(["status", "tag"]).to_pylist() == [{"status": "already_simple", "tag": 1}]
+    with pytest.raises(TypeError, match="pairs"):
+        mill.check((SIMPLE, SIMPLE), "B1")
+
+
 def test_an_outage_raises_and_the_mill_works_afterwards(mill, server, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(levelmill.Outage):
         patch.setattr(server, "reply", lambda body: HttpError(503))
