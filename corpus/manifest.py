@@ -64,8 +64,8 @@ class Manifest(BaseModel):
 
     @property
     def outdated(self) -> bool:
-        """Its rows have no risk. The rows of `pairs` are the same in both formats."""
-        return self.format_version < FORMAT_VERSION and self.command == "simplify"
+        """Its rows have no risk. The first pass of `pairs` has no such rows."""
+        return self.format_version < FORMAT_VERSION and self.command in ("simplify", "pairs")
 
     def encode(self) -> bytes:
         return self.model_dump_json(indent=2).encode() + b"\n"

@@ -69,6 +69,9 @@ class Place(Protocol):
     def sweep(self, folder: str) -> None:
         """Remove what killed writers left directly in a folder, and the folder if it is then empty."""
 
+    def half_written(self) -> set[Entry]:
+        """The hidden files of writes that have not ended, in any folder."""
+
 
 def open_place(url: str) -> Place:
     if url.startswith(S3):
@@ -178,6 +181,12 @@ class Folder:
                 path.unlink(missing_ok=True)
             if self.root / folder != Path.cwd():
                 (self.root / folder).rmdir()
+
+    def half_written(self) -> set[Entry]:
+        with suppress(FileNotFoundError):  # another command is removing a folder
+            names = [path.relative_to(self.root).as_posix() for path in self.root.rglob(_TEMPORARY + "*")]
+            return set(filter(None, map(self.find, names)))
+        return set()
 
     @contextmanager
     def _temporary(self, name: str) -> Iterator[Path]:

@@ -101,10 +101,12 @@ def results_table(results: Iterable[Result]) -> pa.Table:
 
 def upgraded(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
     """Results of an earlier format, with nulls for what it did not store."""
-    fields = [field for field in SCHEMA if columns is None or field.name in columns]
-    stored = dict(zip(table.column_names, table.columns, strict=True))
-    nothing = pa.nulls(table.num_rows)
-    return pa.table({field.name: stored.get(field.name, nothing).cast(field.type) for field in fields})
+    if "parts" in (names := table.column_names):
+        table = table.set_column(names.index("parts"), "parts", table["parts"].cast(pa.list_(_PART)))
+    for name, kind in _VERDICT:
+        if name not in names and (columns is None or name in columns):
+            table = table.append_column(name, pa.nulls(table.num_rows, kind))
+    return table
 
 
 def _row(result: Result) -> dict[str, object]:

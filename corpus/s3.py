@@ -149,6 +149,9 @@ class Bucket:
     def sweep(self, folder: str) -> None:
         """A put that is cut short leaves nothing behind."""
 
+    def half_written(self) -> set[Entry]:
+        return set()
+
     @contextmanager
     def _client(self, verb: str, name: str) -> Iterator["S3Client"]:
         action = f"cannot {verb} {self.url}/{name}"

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ..rules.errors import Outage, UsageError
 from .inputs import InputFile
+from .leftovers import drop_leftovers
 from .manifest import Manifest, Retry, describe_change
 from .overlap import overlapped
 from .places import open_place
@@ -56,7 +57,6 @@ class Run:
             if occupied:
                 raise UsageError(f"{self.url} holds files but is not a levelmill run; give -o a new folder")
             self._created_here = self.place.create(_MANIFEST, content)
-        self.refuse_if_outdated()
         self._refuse(self.manifest().changes(Manifest.parse(content, self.url)))
 
     def refuse_if_outdated(self) -> None:
@@ -81,6 +81,7 @@ class Run:
 
     def reopen(self, retry: Retry) -> None:
         """Until `finish`, data/ may hold two generations of a shard."""
+        drop_leftovers(self.place)
         self.place.delete([_SUCCESS, _SUMMARY])
         earlier = [each for each in self.manifest().retries if each.generation != retry.generation]
         self.amend(retries=[*earlier, retry])
@@ -101,6 +102,7 @@ class Run:
         self, inputs: Sequence[InputFile], reading: ReadSettings, shard_rows: int, shard_chars: int
     ) -> Plan:
         """Stage the rows that the run does not hold yet, and return the whole plan."""
+        drop_leftovers(self.place)
         try:
             plan = self._extend_plan(inputs, reading, shard_rows, shard_chars)
         except UsageError:
@@ -131,6 +133,16 @@ class Run:
         generations = self._generations()
         planned = (shard for shard in load_plan(self.place).shards if shard.name in generations)
         return [Shard(each.name, each.rows, max(generations[each.name]), each.staging) for each in planned]
+
+    def results(self) -> list[Shard]:
+        """The committed shards, for a reader who takes a finished run to hold every row."""
+        # Asked twice, since another command may finish the run, or add files to it, in between.
+        if self.finished() and (lost := self.pending()) and self.finished():
+            raise UsageError(
+                f"{self.url} has lost the results of {sum(shard.rows for shard in lost):,} rows, starting "
+                f"with data/{lost[0].name}.*; restore them, or run the command that made it again"
+            )
+        return self.committed()
 
     def records(self, shard: Shard) -> list[Record]:
         try:
@@ -174,7 +186,7 @@ class Run:
         self, columns: Sequence[str] | None = None, shards: Sequence[Shard] | None = None
     ) -> Iterator[pa.Table]:
         """The results of `shards`, by default all that are committed, in input order."""
-        shards = self.committed() if shards is None else shards
+        shards = self.results() if shards is None else shards
         return overlapped(lambda shard: self.table(shard, columns), shards)
 
     def finish(self, summary: Mapping[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Streaming writers, by file name ending. Each takes a path, a schema and tables of that schema."""
 
 import csv
+import io
 import json
 import re
 import tempfile
@@ -37,8 +38,10 @@ _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _JSON = json.JSONEncoder(ensure_ascii=False)
 
 
-def write_json_lines(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as stream:
+def write_json_lines(
+    path: Path, schema: pa.Schema, tables: Iterable[pa.Table], codec: str | None = None
+) -> None:
+    with _open_text(path, codec) as stream:
         stream.writelines(json_line(row) + "\n" for row in _rows(schema, tables))
 
 
@@ -47,9 +50,9 @@ def json_line(row: dict[str, Any]) -> str:
     return line if line.isascii() else _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
-def write_csv(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+def write_csv(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], codec: str | None = None) -> None:
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+    with _open_text(path, codec, "utf-8-sig") as stream:
         writer = csv.writer(stream)
         writer.writerow(map(_inert, schema.names))
         writer.writerows([_inert(_flat(cell)) for cell in row.values()] for row in _rows(schema, tables))
@@ -85,21 +88,21 @@ def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> 
             writer.write_table(pa.concat_tables(group))
 
 
-def write_text(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+def write_text(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], codec: str | None = None) -> None:
     """The `simplified` column, with a blank line between rows."""
     texts = (text for table in tables for text in table["simplified"].to_pylist())
-    with path.open("w", encoding="utf-8", newline="\n") as stream:
+    with _open_text(path, codec) as stream:
         for number, text in enumerate(texts):
             stream.write(f"\n{text}\n" if number else f"{text}\n")
 
 
-WRITERS: dict[str, Writer] = {
-    ".jsonl": write_json_lines,
-    ".csv": write_csv,
-    ".xlsx": write_xlsx,
-    ".parquet": write_parquet,
-    ".txt": write_text,
-}
+TEXT_WRITERS = {".jsonl": write_json_lines, ".csv": write_csv, ".txt": write_text}
+"""These also take the name of a compression."""
+WRITERS: dict[str, Writer] = {**TEXT_WRITERS, ".xlsx": write_xlsx, ".parquet": write_parquet}
+
+
+def _open_text(path: Path, codec: str | None, encoding: str = "utf-8") -> io.TextIOWrapper:
+    return io.TextIOWrapper(pa.output_stream(path.open("wb"), codec), encoding, newline="")
 
 
 def _rows(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:

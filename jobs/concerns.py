@@ -9,7 +9,12 @@ from ..rules.outcomes import Status
 
 # Only what is delivered can mislead a reader, so it comes first.
 _RANKS = {"failed": 1, "rejected": 1, "skipped": 2, "already_simple": 3, "mined": 3}
-_NOTES = {"failed": "No sound rewrite", "nearest": "Missed the level", "skipped": "Not rewritten"}
+_NOTES = {
+    "failed": "No sound rewrite",
+    "rejected": "No sound rewrite",
+    "nearest": "Missed the level",
+    "skipped": "Not rewritten",
+}
 
 
 @dataclass(frozen=True, slots=True)

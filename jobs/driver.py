@@ -20,7 +20,11 @@ from .waiting import run_to_end
 
 
 def resumed_preset(run: Run) -> str | None:
-    return run.manifest().settings.get("preset") if run.exists() else None
+    """Every command asks this before it writes to a run."""
+    if not run.exists():
+        return None
+    run.refuse_if_outdated()
+    return run.manifest().settings.get("preset")
 
 
 @contextmanager

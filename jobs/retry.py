@@ -42,7 +42,6 @@ def _check(run: Run, settings: Settings) -> None:
     manifest = run.manifest()
     if manifest.command != "simplify":
         raise UsageError(f"--retry-failed: {run.url} is a run of `{manifest.command}`, not of `simplify`")
-    run.refuse_if_outdated()
     if run.pending():
         raise UsageError(f"--retry-failed: {run.url} is not finished; run the command without it first")
     before, now = manifest.identity["target"], identity(settings)["target"]

@@ -29,6 +29,8 @@ def run_status(run: Run) -> dict[str, Any]:
     else:
         committed = run.committed()
         done = [shard.rows for shard in committed]
+        if len(done) < len(rows):  # a shard's file has been lost
+            finished, summary = False, None
         counts = summary or Ledger(run, committed).tally.as_dict()
     rate = progress.rows_per_second if live else None
     return {
@@ -62,7 +64,8 @@ def describe(status: Mapping[str, Any]) -> str:
     for title, key in (("Funnel", "funnel"), ("Reasons", "reasons"), (by_round, "delivered_by_round")):
         if counts := status.get(key):
             lines.append(f"{title}: " + ", ".join(f"{name}: {rows:,}" for name, rows in counts.items()))
-    lines.append(f"Tokens: {status['prompt_tokens']:,} in, {status['completion_tokens']:,} out")
+    if status["command"] != "check":
+        lines.append(f"Tokens: {status['prompt_tokens']:,} in, {status['completion_tokens']:,} out")
     return "\n".join(lines)
 
 

@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 
 from ...corpus.places import locate, open_place
+from ...corpus.readers.streams import COMPRESSIONS
 from ...corpus.store import Run
-from ...corpus.writers import WRITERS
+from ...corpus.writers import TEXT_WRITERS, WRITERS
 from ...rules.errors import UsageError
 from .selection import Choice, Selection, select
 
@@ -33,17 +34,30 @@ def export(
     run_url: str, output: str, choice: Choice = _EVERYTHING, tsar: bool = False, review: bool = False
 ) -> Exported:
     run = Run(run_url)
-    suffix = "" if output.endswith("/") else PurePosixPath(output).suffix.lower()
+    suffix, codec = _endings(output)
     _check(run, output, suffix, tsar, review)
     unfinished = not run.finished()
-    selection = select(run, replace(choice, by_part=True) if review else choice)
+    selection = select(
+        run, replace(choice, by_part=True) if review and run.manifest().command != "pairs" else choice
+    )
     if not suffix:
         return _to_folder(selection, output, unfinished)
     schema, tables = _content(selection, suffix, tsar, review)
     place, name = locate(output)
     with place.replacing(name) as path:
-        WRITERS[suffix](path, schema, tables)
+        if codec:
+            TEXT_WRITERS[suffix](path, schema, tables, codec)
+        else:
+            WRITERS[suffix](path, schema, tables)
     return Exported(selection.rows, unfinished, selection.fallbacks)
+
+
+def _endings(output: str) -> tuple[str, str | None]:
+    """The format's ending, which a folder lacks, and the compression that a further ending names."""
+    name = PurePosixPath("" if output.endswith("/") else output.lower())
+    if name.suffix in COMPRESSIONS and (inner := name.with_suffix("").suffix) in TEXT_WRITERS:
+        return inner, COMPRESSIONS[name.suffix]
+    return name.suffix, None
 
 
 def _content(
@@ -93,7 +107,10 @@ def _check(run: Run, output: str, suffix: str, tsar: bool, review: bool) -> None
     if review and suffix in ("", ".txt"):
         raise UsageError(f"a review is a table; end the name {output} in .xlsx or .csv")
     if suffix and suffix not in WRITERS:
-        raise UsageError(f"cannot export to {output}; end its name in one of {' '.join(WRITERS)}, or in /")
+        raise UsageError(
+            f"cannot export to {output}; end its name in / or in one of {' '.join(WRITERS)} "
+            f"(text formats may add {' '.join(COMPRESSIONS)})"
+        )
     if f"{open_place(output).url}/".startswith(
         tuple(f"{run.url}/{own}/" for own in ("data", "staged", "plan", "mining"))
     ):

@@ -40,13 +40,18 @@ def review_tables(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
 def _ranked(part: dict[str, Any]) -> tuple[float | str, ...]:
     concern = concern_of(part)
     lost, added = ("; ".join(facts) or None for facts in (concern.changes.lost, concern.changes.added))
-    line = part | {"check": concern.note, "lost": lost, "added": added, "extra": None}
+    # A run of `pairs` has no parts, and numbers a row's sentences instead.
+    line = (
+        {"part": part.get("sentence")}
+        | part
+        | {"check": concern.note, "lost": lost, "added": added, "extra": None}
+    )
     return *concern.order, json.dumps(line)
 
 
 def _fitted(line: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A text too long for a cell goes on in the lines below."""
-    texts = {name: line[name] for name in _TEXTS if line[name]}
+    texts = {name: line[name] for name in _TEXTS if line.get(name)}
     for start in range(0, max(map(len, texts.values()), default=1), _CELL_CHARACTERS):
         pieces = {name: text[start : start + _CELL_CHARACTERS] or None for name, text in texts.items()}
         yield line | pieces | ({"check": "Continued from the line above"} if start else {})

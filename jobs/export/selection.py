@@ -91,15 +91,15 @@ def select(run: Run, choice: Choice) -> Selection:
     known = _statuses_of(manifest.command)
     if unknown := set(choice.statuses) - set(known):
         raise UsageError(f"--status: {min(unknown)!r} is not one of {', '.join(known)}")
-    if manifest.command == "pairs" and (choice.by_part or choice.min_share or choice.max_risk is not None):
-        raise UsageError("a run of `pairs` has no parts, shares or risks; choose its rows with --status")
-    if manifest.outdated and choice.max_risk is not None:
-        raise UsageError(
-            f"--max-risk: {run.url} is in run format {manifest.format_version}, which holds no risk; "
-            "export it to .jsonl without that flag, and give the file to `levelmill check`"
-        )
-    if not (shards := run.committed()):
+    if manifest.command == "pairs" and (choice.by_part or choice.min_share):
+        raise UsageError("a run of `pairs` has no parts or shares; choose its rows with --status")
+    if not (shards := run.results()):
         raise UsageError(f"{run.url} has no finished rows yet; run the command that began it again")
+    if choice.max_risk is not None and (manifest.outdated or "risk" not in run.table(shards[0]).column_names):
+        raise UsageError(
+            f"--max-risk: {run.url} holds no risks; export it to .jsonl without that flag, "
+            "and give the file to `levelmill check`"
+        )
     return Selection(run, shards, choice)
 
 

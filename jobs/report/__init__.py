@@ -19,7 +19,7 @@ _FOLDER = Path(__file__).parent
 
 def write_report(run: Run) -> str:
     """Returns the page's address."""
-    manifest, finished, shards = run.manifest(), run.finished(), run.committed()
+    manifest, finished, shards = run.manifest(), run.finished(), run.results()
     if not shards:
         raise UsageError(f"{run.url} has no finished rows yet; run the command that began it again")
     sampler = Sampler()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from levelmill.corpus import leftovers
 from levelmill.corpus.store import AlreadyCommitted, Run
 from levelmill.corpus.tally import tally_run
 from levelmill.rules.errors import Outage, UsageError
@@ -28,6 +29,11 @@ def corpus(tmp_path):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
+
+
+@pytest.fixture(autouse=True)
+def short_wait(monkeypatch):
+    monkeypatch.setattr(leftovers, "_QUIET_SECONDS", 0.3)
 
 
 def ids(run):
@@ -197,7 +203,8 @@ for moment in itertools.count():
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs fork and SIGKILL")
-def test_a_kill_at_any_write_loses_and_redoes_nothing(corpus, out):
+def test_a_kill_at_any_write_loses_and_redoes_nothing(corpus, out, monkeypatch):
+    monkeypatch.setattr(leftovers, "_QUIET_SECONDS", 0)
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     subprocess.run([sys.executable, "-c", KILL_AT_EACH_WRITE, corpus, out], check=True, env=environment)
     killed = list(out.iterdir())
@@ -206,9 +213,22 @@ def test_a_kill_at_any_write_loses_and_redoes_nothing(corpus, out):
         committed = {path: path.stat().st_ino for path in folder.glob("data/*.parquet")}
         if (folder / "data").exists():
             assert pq.ParquetDataset(folder / "data").files == sorted(map(str, committed))
-        complete(plan_run(folder, corpus, shard_rows=3)[0])
+        run, plan = plan_run(folder, corpus, shard_rows=3)
+        assert not list(folder.rglob(".levelmill-*"))
+        assert all(entry.name.startswith(plan.steps[0].staging) for entry in run.place.list("staged"))
+        complete(run)
         assert pq.read_table(folder / "data")["id"].to_pylist() == IDS
         assert all(path.stat().st_ino == inode for path, inode in committed.items())
+
+
+def test_staging_that_another_command_is_writing_is_spared(out, monkeypatch):
+    place = Run(str(out)).place
+    place.replace("staged/000000-other/00000000.parquet", b"")
+    monkeypatch.setattr(
+        leftovers.time, "sleep", lambda _: place.replace("staged/000000-other/00000001.parquet", b"")
+    )
+    leftovers.drop_leftovers(place)
+    assert len(list(place.list())) == 2
 
 
 def test_the_tally_adds_up_over_shards(corpus, out):

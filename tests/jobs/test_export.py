@@ -2,10 +2,14 @@ import csv
 import json
 
 import openpyxl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from levelmill.corpus.places import open_place
+from levelmill.corpus.store import Run
 from levelmill.jobs.export import Choice, Exported, export
+from levelmill.jobs.report import write_report
+from levelmill.jobs.status import run_status
 from levelmill.rules.errors import UsageError
 from support.runs import complete, echoed, plan_run, write_rows
 
@@ -96,6 +100,22 @@ def test_a_tsar_submission_refuses_repeated_ids(make_run, tmp_path):
         export(make_run([ROWS[0]] * 3), f"{tmp_path}/out.jsonl", tsar=True)
 
 
+@pytest.mark.parametrize("name", ["out.jsonl.gz", "out.JSONL.zst", "out.csv.bz2"])
+def test_a_compressed_export_holds_the_same_bytes(make_run, tmp_path, name):
+    run, plain = make_run(ROWS), tmp_path / name.rpartition(".")[0]
+    assert export(run, str(tmp_path / name)) == export(run, str(plain))
+    assert pa.input_stream(tmp_path / name).read() == plain.read_bytes() != (tmp_path / name).read_bytes()
+
+
+def test_a_finished_run_that_has_lost_a_shard_is_refused(make_run, tmp_path):
+    run = Run(make_run(ROWS))
+    (tmp_path / "run/data/00000000.g00.parquet").unlink()
+    for read in (lambda: export(run.url, f"{tmp_path}/out.jsonl"), lambda: write_report(run), run.tables):
+        with pytest.raises(UsageError, match="results of 2 rows, starting with data/00000000"):
+            read()
+    assert (run_status(run)["finished"], run_status(run)["rows"]) == (False, 1)
+
+
 def test_an_unfinished_run_says_so(tmp_path):
     run, plan = plan_run(tmp_path / "run", write_rows(tmp_path / "in.jsonl", ROWS))
     run.commit(plan.shards[1], echoed(run.records(plan.shards[1])))
@@ -103,7 +123,12 @@ def test_an_unfinished_run_says_so(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("output", "message"), [("out.docx", r"\.jsonl \.csv"), ("run/data/all.parquet", "part of the run")]
+    ("output", "message"),
+    [
+        ("out.docx", r"\.jsonl \.csv"),
+        ("out.xlsx.gz", "text formats"),
+        ("run/data/all.parquet", "part of the run"),
+    ],
 )
 def test_a_wrong_output_is_refused(make_run, tmp_path, output, message):
     with pytest.raises(UsageError, match=message):

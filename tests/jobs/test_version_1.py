@@ -48,6 +48,8 @@ def test_every_command_reads_it(run, rows, capsys):
     assert (status["rows"], status["finished"]) == (rows, run != "unfinished")
     opened = levelmill.open_run(run)
     assert [opened.export(f"out.{ending}") for ending in ("parquet", "csv", "xlsx", "txt")] == [rows] * 4
+    assert opened.export("review.csv", review=True) >= rows
+    assert set(opened.table()["risk"].to_pylist()) == {None}
     assert "Most in doubt" not in Path(opened.report()).read_text()
     assert cli(["evaluate", run, "--metrics", "compression", "--json"]) == 0
 
@@ -66,17 +68,24 @@ def test_its_pairs_become_a_data_set():
     assert levelmill.open_run("pairs").export("dataset") == 3
 
 
-@pytest.mark.parametrize(("run", "advice"), [("finished", "levelmill check"), ("pairs", "--status")])
-def test_it_cannot_be_chosen_by_risk(run, advice, capsys):
+@pytest.mark.parametrize("run", ["finished", "pairs"])
+def test_it_cannot_be_chosen_by_risk(run, capsys):
     assert cli(["export", run, "-o", "out.csv", "--max-risk", "0.5"]) == 2
-    assert advice in capsys.readouterr().err
+    assert "levelmill check" in capsys.readouterr().err
     assert not Path("out.csv").exists()
 
 
-@pytest.mark.parametrize("run", ["finished", "unfinished"])
-@pytest.mark.parametrize("more", [[], ["--retry-failed"], ["kazakh.jsonl"]])
-def test_going_on_with_it_is_refused_and_changes_nothing(run, more, capsys):
+@pytest.mark.parametrize(
+    ("run", "command"),
+    [
+        ("unfinished", SIMPLIFY),
+        ("finished", [*SIMPLIFY, "--retry-failed"]),
+        ("finished", [*SIMPLIFY, "kazakh.jsonl"]),
+        ("pairs", ["pairs", "kazakh.jsonl", "--mine-only"]),
+    ],
+)
+def test_going_on_with_it_is_refused_and_changes_nothing(run, command, capsys):
     before = contents(run)
-    assert cli([*SIMPLIFY, *more, "-o", run]) == 2
+    assert cli([*command, "-o", run]) == 2
     assert "use a new -o" in (said := capsys.readouterr().err) and "format 1" in said
     assert contents(run) == before
