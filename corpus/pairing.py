@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from math import fsum, inf, log
 from operator import attrgetter
 from typing import NamedTuple
@@ -25,6 +25,8 @@ _AT_A_LINE, _INSIDE_A_LINE = 2, -1
 # The source's sentences that are tried, around the best guess so far. A rewrite may leave out as many in a
 # row as lie ahead. More lie behind, since a chance match can carry the guess too far.
 _AHEAD, _BEHIND = 60, 180
+# Several long novels, and a few minutes. A longer rewrite is left whole, and so is too long to be judged.
+_MOST_SENTENCES = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +53,16 @@ def pair_up(source: str, rewrite: str, max_words: int) -> list[Pair]:
     prose = cut(source, max_words)
     if not prose:
         return []
+    sentences = list(islice(_sentences(rewrite), _MOST_SENTENCES))
+    if len(sentences) == _MOST_SENTENCES:
+        return [Pair(0, len(source), unwrapped(source), rewrite)]
     spans = [
         span
         for found in _PARAGRAPH.finditer(source)
         for span in within_limit(source, (found.start(), found.start() + len(found[0].rstrip())), max_words)
     ]
     texts = [source[start:end] for start, end in spans]
-    rewrites = _stretches(texts, rewrite) if len(texts) > 1 else [rewrite]
+    rewrites = _stretches(texts, rewrite, sentences) if len(texts) > 1 else [rewrite]
     pairs = []
     for (start, end), text, new in zip(spans, texts, rewrites, strict=True):
         before = bisect_left(prose, end, key=lambda passage: passage.start)
@@ -69,13 +74,12 @@ def pair_up(source: str, rewrite: str, max_words: int) -> list[Pair]:
     return pairs
 
 
-def _stretches(paragraphs: Sequence[str], rewrite: str) -> list[str | None]:
+def _stretches(paragraphs: Sequence[str], rewrite: str, spans: Sequence[Span]) -> list[str | None]:
     """Matches the sentences in order, by the rare words that they share, and groups them by paragraph."""
     sources = [(at, text[start:end]) for at, text in enumerate(paragraphs) for start, end in _sentences(text)]
     owners, known = [at for at, _ in sources], [_clues(sentence) for _, sentence in sources]
     counts = Counter(clue for clues in known for clue in clues)
     weights = {clue: log(1 + len(known) / count, 1 + len(known)) for clue, count in counts.items()}
-    spans = list(_sentences(rewrite))
     paths, read = {-1: _Path(0, -1, 0, None)}, 0
     for number, (start, end) in enumerate(spans):
         opening = _AT_A_LINE if not number or "\n" in rewrite[read:start] else _INSIDE_A_LINE

@@ -61,10 +61,12 @@ def describe(status: Mapping[str, Any]) -> str:
         if rows
     ]
     by_round = "Kept by round" if status["command"] == "pairs" else "On target by round"
-    for title, key in (("Funnel", "funnel"), ("Reasons", "reasons"), (by_round, "delivered_by_round")):
+    writes = status["command"] != "check"
+    titles = {"funnel": "Funnel", "reasons": "Reasons"} | ({"delivered_by_round": by_round} if writes else {})
+    for key, title in titles.items():
         if counts := status.get(key):
             lines.append(f"{title}: " + ", ".join(f"{name}: {rows:,}" for name, rows in counts.items()))
-    if status["command"] != "check":
+    if writes:
         lines.append(f"Tokens: {status['prompt_tokens']:,} in, {status['completion_tokens']:,} out")
     return "\n".join(lines)
 

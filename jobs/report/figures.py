@@ -49,7 +49,7 @@ def figures(counts: Counts, summary: Mapping[str, Any], command: str) -> Figures
         Chart("Mining funnel", "What is left after each step.", _bars(summary.get("funnel") or {})),
         Chart("Set aside", "Why sentences were not mined.", _bars(summary.get("set_aside") or {})),
         *_levels(counts),
-        _by_round(counts),
+        *([] if command == "check" else [_by_round(counts)]),
         _by_gap(counts),
         _risk(counts),
         _meaning(counts),

@@ -60,6 +60,11 @@ def test_a_book_of_paragraphs_that_are_all_alike_stays_in_step(numbered):
     assert rewrites("\n\n".join(old), "\n\n".join(new)) == new
 
 
+def test_an_endless_rewrite_is_not_matched(monkeypatch):
+    monkeypatch.setattr("levelmill.corpus.pairing._MOST_SENTENCES", 4)
+    assert rewrites(SOURCE, " ".join(REWRITES)) == [" ".join(REWRITES)]
+
+
 PIECES = st.lists(
     st.sampled_from([*SOURCES, *REWRITES, " ", "\n", "\n\n", "\r", "- ", "```", "# A", "x", "\u2028"])
 )
