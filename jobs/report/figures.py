@@ -144,9 +144,7 @@ def _gap(kind: Kind) -> int | None:
 def _risk(counts: Counts) -> Chart:
     tenths = counts.by(lambda kind: kind.risk and kind.risk * 10 // BINS, *_REWRITTEN)
     rows = {f"{n / 10:.1f}–{(n + 1) / 10:.1f}": tenths[n] for n in range(max(tenths, default=-1) + 1)}
-    return Chart(
-        "Risk", "That a delivered rewrite says something false or has lost a main point.", _bars(rows)
-    )
+    return Chart("Risk", "That a delivered row's rewrite is false or has lost a main point.", _bars(rows))
 
 
 def _meaning(counts: Counts) -> Chart:
