@@ -12,6 +12,7 @@ from typing import Protocol
 from ..corpus.store import Run, Shard
 from ..rules.errors import Outage
 from .failures import together
+from .first_items import FAILURES_TO_STOP, Causes, stop_if_hopeless
 from .metering import Reading
 from .runner import Crashes, Ending, MakeWork, Runner
 from .spending import Spending
@@ -66,6 +67,7 @@ class Dispatcher:
         self._rows_open: dict[str, int] = {}
         self._rows_committed = self._rows_crashed = 0
         self._progressed = time.monotonic()
+        self._causes = Causes()
         self._court = asyncio.Lock()
         self._seat_freed = asyncio.Event()
 
@@ -76,6 +78,8 @@ class Dispatcher:
                 self._on_progress(self._rows_done())
                 self._spending.check()
                 self._stop_if_stuck()
+                if self._left and self._causes[None] < FAILURES_TO_STOP:
+                    stop_if_hopeless(self._causes, self._spending.limits.failed_share)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_TICK_SECONDS):  # wait_for can swallow a cancellation
                         await self._seat_freed.wait()
@@ -172,6 +176,7 @@ class Dispatcher:
         if reading.answers or any(done > self._rows_open[name] for name, done in rows.items()):
             self._progressed = time.monotonic()
         self._rows_open |= rows
+        self._causes += reading.causes
         seat.load = reading.load
         self._spending.tokens += reading.tokens
         self._site.count({}, reading.tokens)

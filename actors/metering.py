@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from ..models.engines.interface import Reply
+from .first_items import Causes
 from .workers import Call
 
 
@@ -18,7 +19,8 @@ class Reading:
     """Requests or texts in flight in each pool."""
     answers: int
     tokens: int
-    """These two are since the last reading."""
+    causes: Causes = field(default_factory=Causes)
+    """These three are since the last reading."""
 
 
 class Meter:

@@ -12,7 +12,7 @@ import psutil
 from ray.serve.exceptions import DeploymentUnavailableError
 from ray.serve.handle import DeploymentHandle
 
-from ..models.engines.interface import PromptTooLong
+from ..models.engines.interface import Refused
 from ..rules.errors import Outage, UsageError
 from .failures import Death, despite_one_death, one_line
 from .workers import Pool, has_died
@@ -58,7 +58,7 @@ class Replica:
         self._in_flight += 1
         try:
             answer = await self._worker.call(operation, argument)
-        except (UsageError, Outage, PromptTooLong) as error:
+        except (UsageError, Outage, Refused) as error:
             if isinstance(error, Outage) and await has_died(self._worker):
                 _die(str(error))
             answer = _Raised(error)

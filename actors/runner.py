@@ -17,6 +17,7 @@ from ..corpus.tally import Tally
 from ..rules.errors import Outage, UsageError
 from ..rules.outcomes import Reason
 from .failures import Crash, Death, together
+from .first_items import FAILURES_TO_STOP, Causes, causes_in
 from .metering import Meter, Reading
 from .workers import Call
 
@@ -100,6 +101,8 @@ class ShardRunner:
         self._open: dict[Shard, _OpenShard] = {}
         self._started: dict[Shard, asyncio.Task[Crashes]] = {}
         self._control: tuple[float, Record | None] = (-1, None)
+        self._unread: list[Any] = []
+        self._written = 0
 
     async def start(self, shard: Shard) -> None:
         begun = asyncio.Event()
@@ -132,7 +135,11 @@ class ShardRunner:
         self._stopped = True
 
     async def reading(self) -> Reading:
-        return self._meter.read({shard.name: it.first + len(it.results) for shard, it in self._open.items()})
+        rows = {shard.name: it.first + len(it.results) for shard, it in self._open.items()}
+        unread, self._unread = self._unread, []
+        causes = causes_in(self._work.table(unread)) if unread else Causes()
+        self._written += causes[None]
+        return replace(self._meter.read(rows), causes=causes)
 
     async def close(self) -> None:
         for task in self._started.values():
@@ -163,6 +170,8 @@ class ShardRunner:
                 crashes[row] = result
             else:
                 opened.results[row] = result
+                if self._written < FAILURES_TO_STOP:
+                    self._unread += result
 
         async with together() as group:
             for row in opened.left(rows):

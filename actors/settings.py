@@ -1,6 +1,6 @@
 """Where a run's work is done, and with how much."""
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from ..rules.section import Section
 
@@ -48,3 +48,5 @@ class LimitSettings(Section):
     gpus: PositiveInt | None = None
     hours: PositiveFloat | None = None
     tokens: PositiveInt | None = None
+    failed_share: float = Field(default=0.95, gt=0, le=1)
+    """The run stops if more than this share of its first few hundred items fail."""

@@ -13,12 +13,12 @@ class Spending:
     def __init__(self, limits: LimitSettings, began: float) -> None:
         self.tokens = 0
         self.deadline = None if limits.hours is None else began + limits.hours * 3600
-        self._limits = limits
+        self.limits = limits
         self._stopped_at: float | None = None
 
     @property
     def stopped(self) -> bool:
-        if self._out_of_time() or self.tokens >= (self._limits.tokens or float("inf")):
+        if self._out_of_time() or self.tokens >= (self.limits.tokens or float("inf")):
             self.stop()
         return self._stopped_at is not None
 
@@ -32,8 +32,8 @@ class Spending:
 
     def outage(self) -> Outage:
         if self._out_of_time():
-            return Outage(f"Stopped at --max-hours {self._limits.hours:g}.")
-        return Outage(f"Stopped at --max-tokens {self._limits.tokens or 0:,}, with {self.tokens:,} spent.")
+            return Outage(f"Stopped at --max-hours {self.limits.hours:g}.")
+        return Outage(f"Stopped at --max-tokens {self.limits.tokens or 0:,}, with {self.tokens:,} spent.")
 
     def _out_of_time(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline

@@ -8,13 +8,15 @@ from typing import Any, Protocol, Self
 
 from ..models.engines import open_engine
 from ..models.engines.background import in_background
-from ..models.engines.interface import Engine
+from ..models.engines.interface import Engine, Message, Request
 from ..models.engines.settings import EngineSettings
-from ..rules.errors import Outage
+from ..rules.errors import Outage, UsageError
+from .failures import one_line
 from .settings import ClusterSettings, PoolSettings
 
 Call = Callable[[str, Any], Awaitable[Any]]
 """Runs a pool's named operation on one argument, which for all but an engine is a batch."""
+Probe = Callable[[Any], object]
 
 
 class Worker(Protocol):
@@ -61,7 +63,14 @@ class EngineWorker:
 
     @classmethod
     async def open(cls, settings: EngineSettings) -> Self:
-        return cls(await open_engine(settings))
+        engine = await open_engine(settings)
+        try:
+            if not settings.endpoint:  # which learns as much from its first real request
+                await engine.generate(Request((Message("user", "Hello."),), max_tokens=1))
+        except BaseException:
+            await engine.close()
+            raise
+        return cls(engine)
 
     async def call(self, operation: str, argument: Any) -> Any:
         return await getattr(self._engine, operation)(argument)
@@ -74,22 +83,44 @@ class EngineWorker:
 
 
 class BatchWorker:
-    """Runs an object's blocking methods one at a time, off the event loop."""
+    """Runs an object's blocking methods one at a time, off the event loop.
 
-    def __init__(self, models: object) -> None:
-        self._models = models
+    `probe` gives them work that is known to be good. If that fails as well, no batch is to blame.
+    """
+
+    def __init__(self, models: object, probe: Probe) -> None:
+        self._models, self._probe = models, probe
+        self._broken: Outage | None = None
         self._thread = ThreadPoolExecutor(1)
 
     @classmethod
-    async def open(cls, load: Callable[..., object], *settings: object) -> Self:
-        return cls(await in_background(lambda: load(*settings)))
+    async def open(
+        cls, load: Callable[..., object], *settings: object, probe: Probe = lambda _: None
+    ) -> Self:
+        return cls(await in_background(lambda: load(*settings)), probe)
 
     async def call(self, operation: str, argument: Any) -> Any:
-        work = getattr(self._models, operation)
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, argument)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, operation, argument)
 
     async def check(self) -> None:
-        """Nothing here can die apart from its process."""
+        if self._broken:
+            raise self._broken
 
     async def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        # The calls that wait on a broken worker must hear of it, so that they are sent again.
+        self._thread.shutdown(wait=False, cancel_futures=not self._broken)
+
+    def _work(self, operation: str, argument: Any) -> Any:
+        if not self._broken:
+            try:
+                return getattr(self._models, operation)(argument)
+            except (Outage, UsageError):
+                raise
+            except Exception:
+                try:
+                    self._probe(self._models)
+                except Exception as error:
+                    self._broken = Outage(f"A model fails on any text ({one_line(error)}).")
+                else:
+                    raise
+        raise self._broken

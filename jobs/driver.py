@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from ..actors.crew import Job, run_shards
+from ..actors.first_items import FAILURES_TO_STOP
 from ..actors.toolbox import LEXICAL
 from ..corpus.inputs import find_inputs
 from ..corpus.ledger import Ledger
@@ -75,6 +77,10 @@ def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) ->
     if left < total:
         console.print(f"Resuming: {total - left:,} of {total:,} rows are done.")
     ledger, models = Ledger(run, run.committed()), any(pool.name != LEXICAL for pool in job.pools)
+    # Failures say nothing new of a writer that has proved itself, or of rows that have failed before.
+    proved = ledger.tally.delivered_by_round.total() > (1 - job.limits.failed_share) * FAILURES_TO_STOP
+    if proved or retrying is not None or not any(pool.leads for pool in job.pools):
+        job = replace(job, limits=job.limits.model_copy(update={"failed_share": 1}))
     with publish_progress(ledger, left) as published, show_progress(total, total - left, models) as show:
 
         def on_progress(done: int) -> None:

@@ -1,8 +1,10 @@
 """The pools that a command's settings call for."""
 
+import random
 from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 from ..actors.settings import PoolSettings
 from ..actors.toolbox import LEXICAL, SCORERS
@@ -60,7 +62,7 @@ def _engine_pool(settings: Settings, role: Role, engine: EngineSettings) -> Pool
 
 def scoring_pools(settings: Settings) -> list[Pool]:
     return [
-        Pool(SCORERS, partial(BatchWorker.open, _scorers, settings), settings.cluster.scorers),
+        Pool(SCORERS, partial(BatchWorker.open, _scorers, settings, probe=_score), settings.cluster.scorers),
         Pool(LEXICAL, partial(BatchWorker.open, _lexical, settings), settings.cluster.lexical),
     ]
 
@@ -84,7 +86,20 @@ def model_revisions(settings: Settings, roles: Sequence[Role]) -> dict[str, str]
 def _scorers(settings: Settings) -> object:
     from ..actors.scorers import Scorers
 
-    return Scorers(settings.classifier, settings.meaning, "cuda" if settings.cluster.scorers.gpus else "cpu")
+    on_gpu = settings.cluster.scorers.gpus
+    scorers = Scorers(settings.classifier, settings.meaning, "cuda" if on_gpu else "cpu")
+    if on_gpu:
+        _score(scorers)
+    return scorers
+
+
+def _score(scorers: Any) -> None:
+    """A new sentence each time, so that no cache answers for a model."""
+    number = random.randrange(10**6)
+    source, rewrite = f"The town purchased {number} buses.", f"The town bought {number} buses."
+    scorers.level([(source,)])
+    scorers.meaning([(source, rewrite)])
+    scorers.check([(source, rewrite)])
 
 
 def _lexical(settings: Settings) -> object:

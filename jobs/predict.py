@@ -18,7 +18,7 @@ from ..actors.failures import together
 from ..corpus.places import locate
 from ..corpus.writers import WRITERS
 from ..methods.tools import Role
-from ..models.engines.interface import PromptTooLong, Reply, Request
+from ..models.engines.interface import Refused, Reply, Request
 from ..models.hub import cache_folder, loading, revision_of
 from ..rules.errors import UsageError
 from .evaluate.rows import Line, read_lines
@@ -163,7 +163,7 @@ async def _by_engine(
 
         async def work() -> None:
             for number in pending:
-                with suppress(PromptTooLong):
+                with suppress(Refused):
                     journal.add(number, await pools[Role.WRITER]("generate", requests[number]))
                 on_progress(len(journal.replies))
 

@@ -5,12 +5,13 @@ from functools import cached_property
 from ..corpus.documents import Passage, cut
 from ..corpus.records import Record
 from ..corpus.results import Outcome
-from ..models.engines.interface import PromptTooLong
+from ..models.engines.interface import PromptTooLong, Refused
+from ..rules.outcomes import Fault, Reason
 from . import status
 from .catalogue import Method, find_method
 from .item import Item
 from .rows import RowWork, settled
-from .verdict import best
+from .verdict import best, reject
 
 
 class Simplifier(RowWork[Passage]):
@@ -28,3 +29,6 @@ class Simplifier(RowWork[Passage]):
             return settled(item, await self._method.simplify(item, self._tools))
         except PromptTooLong:
             return settled(item, best(item, item.verdicts))
+        except Refused as refusal:
+            fault = Fault(Reason.REFUSED, str(refusal))
+            return settled(item, best(item, item.verdicts) or reject(item, "", 0, fault))

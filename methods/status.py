@@ -46,7 +46,9 @@ def of_verdict(item: Item, verdict: Verdict | None) -> Outcome:
     if verdict is None:
         return Outcome(Status.SKIPPED, Reason.TOO_LONG, source_level=item.rating.level)
     if isinstance(verdict, Rejection):
-        return Outcome(Status.FAILED, verdict.fault.reason, source_level=item.rating.level)
+        reason = verdict.fault.reason
+        said = verdict.doubt if reason == Reason.REFUSED else None
+        return Outcome(Status.FAILED, reason, source_level=item.rating.level, doubt=said)
     return Outcome(
         Status.NEAREST if verdict.miss else Status.ON_TARGET,
         verdict.miss,

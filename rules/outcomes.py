@@ -27,6 +27,7 @@ class Reason(StrEnum):
     CRASHED = "crashed"
 
     # The reply is not a sound rewrite.
+    REFUSED = "refused"
     EMPTY_REPLY = "empty_reply"
     NOT_A_REWRITE = "not_a_rewrite"
     UNCHANGED = "unchanged"

@@ -19,8 +19,6 @@ meaning:
   entailment: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
 lexical:
   analyser: stanza
-ladder:
-  unit: paragraph
 shards:
   rows: 1000
 cluster:

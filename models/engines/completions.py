@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Set
-from enum import Enum, auto
 from typing import Any
 
+from .evidence import Failure
 from .interface import Reply, Request
 
 _MARKER = re.compile(
@@ -15,68 +15,58 @@ _MARKER = re.compile(
 _JOINER = "\u2060"
 """An invisible character. Inside a marker, it stops the server from reading the marker as a token."""
 
-_NEGOTIABLE = ("chat_template_kwargs", "max_tokens", "seed")
-"""Fields that some servers reject by name, and that a request can do without or spell another way."""
-
-# The API has no common code for these two, so the servers' own words are all there is to go by.
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|(prompt|input) is too long"
-    r"|too many (input )?tokens|exceeds the maximum number of tokens|`inputs` tokens",
-    re.IGNORECASE,
-)
-_FILTERED = re.compile(
-    r"content[ _](filter|policy|management)|invalid_prompt|data_inspection_failed|moderation", re.IGNORECASE
-)
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
+"""A server takes one of these two."""
+EXTRAS = frozenset({"system", "temperature", "seed", "chat_template_kwargs"})
+"""What a request can do without. `system` is the role."""
+NO_REASONING = "reasoning_effort"
+"""Sent only to a model that was seen to think, since others reject it."""
 
 
-class Refusal(Enum):
-    TOO_LONG = auto()
-    FILTERED = auto()
-
-
-class NoAnswer(Exception):
-    """The server said 200 and sent no reply."""
-
-
-def request_body(request: Request, model: str, unsupported: Set[str]) -> dict[str, Any]:
-    body = {
-        "model": model,
-        "messages": [
-            {"role": message.role, "content": _MARKER.sub(rf"\g<0>{_JOINER}", message.content)}
-            for message in request.messages
-        ],
-        "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens": request.max_tokens,
+def request_body(request: Request, model: str, dialect: Set[str]) -> dict[str, Any]:
+    messages = [
+        {"role": message.role, "content": _MARKER.sub(rf"\g<0>{_JOINER}", message.content)}
+        for message in request.messages
+    ]
+    if "system" not in dialect and len(messages) > 1 and messages[0]["role"] == "system":
+        system = messages.pop(0)
+        messages[0]["content"] = f"{system['content']}\n\n{messages[0]['content']}"
+    fields = {
+        **dict.fromkeys(TOKEN_LIMITS, request.max_tokens),
         "temperature": request.temperature,
         "seed": request.seed % 2**31,
         "chat_template_kwargs": {"enable_thinking": False},
+        NO_REASONING: "none",
     }
-    return {field: value for field, value in body.items() if field not in unsupported}
+    return {"model": model, "messages": messages} | {key: fields[key] for key in fields if key in dialect}
 
 
-def read_reply(answer: Any) -> Reply:
+def read_reply(answer: Any) -> tuple[Reply, bool]:
+    """The reply, and whether the model thought first."""
     try:
         choice, usage = answer["choices"][0], answer.get("usage") or {}
-        message, ending = choice.get("message") or {}, choice.get("finish_reason")
-        text = message.get("content")
+        message, ending = choice.get("message") or {}, str(choice.get("finish_reason"))
+        text, thought = _text(message)
         counts = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
-    except (LookupError, TypeError, AttributeError):
-        raise NoAnswer from None
-    if ending == "content_filter" or message.get("refusal"):
-        return Reply("", *counts)
+        (text or "").encode()  # a lone surrogate could not be stored
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise Failure("a reply that cannot be read") from None
+    if ending.startswith("content_filter") or message.get("refusal"):
+        raise Failure("its content filter stopped the reply", rejected=True)
+    if ending in ("abort", "error"):
+        raise Failure(f"a reply that ended with {ending}")
     # A model that spent tokens and said nothing has answered; asking again would only repeat that.
-    if not text and (ending == "length" or (text == "" and ending == "stop" and counts[1] > 0)):
-        return Reply("", *counts, cut_off=ending == "length")
-    if not text or not isinstance(text, str):
-        raise NoAnswer
-    return Reply(re.sub(rf"(?<=[<\[]){_JOINER}", "", text), *counts, cut_off=ending == "length")
+    if not (text or thought or ending == "length" or (text == "" and ending == "stop" and counts[1] > 0)):
+        raise Failure("a reply with no content")
+    return Reply(re.sub(rf"(?<=[<\[]){_JOINER}", "", text or ""), *counts, ending == "length"), thought
 
 
-def read_refusal(status: int, said: str, sent: Set[str]) -> Refusal | str | None:
-    """Why this one request was refused, or the field to leave out; None if the cause is not the request's."""
-    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(said)):
-        return Refusal.TOO_LONG
-    if status in (400, 403, 422) and _FILTERED.search(said):
-        return Refusal.FILTERED
-    if status in (400, 422):
-        return next((field for field in _NEGOTIABLE if field in sent and field in said), None)
-    return None
+def _text(message: Any) -> tuple[str | None, bool]:
+    text, thought = message.get("content"), bool(message.get("reasoning") or message.get("reasoning_content"))
+    if isinstance(text, list):
+        thought |= any(part["type"] == "thinking" for part in text)
+        text = "".join(part["text"] for part in text if part["type"] == "text")
+    if text and text.lstrip().startswith("<think>"):
+        thoughts, _, text = text.lstrip().removeprefix("<think>").partition("</think>")
+        thought |= bool(thoughts.strip())
+    return text, thought

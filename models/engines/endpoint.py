@@ -2,26 +2,36 @@
 
 import asyncio
 import os
-import random
 import re
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
 
 import openai
 
 from ...rules.errors import Outage, UsageError
-from .completions import NoAnswer, Refusal, read_refusal, read_reply, request_body
-from .interface import PromptTooLong, Reply, Request
+from .completions import NO_REASONING, read_reply, request_body
+from .dialect import Dialect, Fields
+from .evidence import PROBE, Evidence, Failure
+from .interface import PromptTooLong, Refused, Reply, Request
 from .settings import EngineSettings
+from .throttle import Throttle
 
-T = TypeVar("T")
-
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
 _FIRST_CONTACT = 10.0
 """Seconds of patience at start-up, when silence most likely means a mistyped URL."""
+_PREFLIGHT_SECONDS = 5
+"""The first request goes alone, to show what the server accepts. The others wait for it this long."""
+_CHARACTERS_PER_TOKEN = 4
+# This only names the reason for a request that the evidence has already put at fault.
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|too (long|large)"
+    r"|too many (input )?tokens|exceeds the maximum number of tokens|`inputs` tokens",
+    re.IGNORECASE,
+)
 
 
 async def start(settings: EngineSettings) -> "EndpointEngine":
@@ -38,26 +48,34 @@ class EndpointEngine:
     model: str
 
     def __init__(self, settings: EngineSettings) -> None:
-        self._settings = settings
+        self._settings, self._url = settings, settings.shown_endpoint
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError("OPENAI_API_KEY holds characters that no key has. Set it again.")
         self._client = openai.AsyncOpenAI(
             base_url=settings.endpoint,
             api_key=self._key or "none",
-            timeout=None,  # `_persist` times the whole call, which a trickle of bytes cannot extend
+            timeout=None,  # `_answer` times the whole call, which a trickle of bytes cannot extend
             max_retries=0,
             # The default transport scans its whole pool for each request, which is slow with hundreds.
             http_client=openai.DefaultAioHttpClient(),
         )
-        self._slots = asyncio.Semaphore(settings.concurrency)
-        self._unsupported: set[str] = set()
-        self._quiet_until = 0.0
-        self._reached = False
+        self._throttle = Throttle(settings)
+        self._dialect = Dialect(self._probe)
+        self._evidence = Evidence(self._url, self._complete, settings.patience)
+        self._first_tried: float | None = None
+        self._reached = self._begun = self._has_written = False
+        self._accepted: set[tuple[Fields, tuple[str, float]]] = set()
+        self._proven = asyncio.Event()
 
     async def generate(self, request: Request) -> Reply:
-        async with self._slots:
-            return await self._persist(lambda: self._complete(request))
+        begun, self._begun = self._begun, True
+        if begun and not self._proven.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PREFLIGHT_SECONDS):
+                    await self._proven.wait()
+            self._proven.set()
+        return await self._evidence.generate(request)
 
     async def check(self) -> None:
         """A server that is down is found by `generate`, which waits for it to come back."""
@@ -66,91 +84,124 @@ class EndpointEngine:
         await self._client.close()
 
     async def only_model(self) -> str:
-        names = await self._persist(self._model_names)
-        if len(names) == 1:
+        # A listing is waited for like any request, and travels as a reply of one name a line.
+        listing = await Evidence(self._url, self._list_models, self._settings.patience).generate(PROBE)
+        if len(names := listing.text.splitlines()) == 1:
             return names[0]
         listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "") or "no models"
-        raise UsageError(f"{self._settings.endpoint} lists {listed}. Name one with --model.")
+        raise UsageError(f"{self._url} lists {listed}. Name one with --model.")
 
-    async def _model_names(self) -> list[str]:
+    async def _list_models(self, _: Request) -> Reply:
         try:
-            return sorted([model.id async for model in self._client.models.list()])
-        except (openai.NotFoundError, AttributeError, TypeError):
-            return []
+            listing = await self._answer(self._client.get("/models", cast_to=object))
+            return Reply("\n".join(sorted(model["id"] for model in listing["data"])), 0, 0)
+        except (LookupError, TypeError):
+            return Reply("", 0, 0)
+        except Failure as failure:
+            if failure.rejected:
+                raise self._refusal(failure.cause) from None
+            raise Failure(failure.cause) from None
 
     async def _complete(self, request: Request) -> Reply:
-        while True:
-            body = request_body(request, self.model, self._unsupported) | self._settings.options
+        fields, shape = self._dialect.fields, (request.messages[0].role, request.temperature)
+        try:
+            reply, thought = await self._send(request, fields)
+        except Failure as failure:
+            if not failure.rejected or (fields, shape) in self._accepted:
+                raise
+            if isinstance(probed := await self._dialect.settle(), Failure) and not self._has_written:
+                raise self._refusal(probed.cause) from None
+            if fields == self._dialect.fields:
+                raise
+            return await self._complete(request)
+        self._accepted.add((fields, shape))
+        self._has_written |= bool(reply.text)
+        if thought:
+            probed = await self._dialect.settle(NO_REASONING)
+            if not reply.text and fields != self._dialect.fields:
+                return await self._complete(request)
+            if not (self._has_written or (isinstance(probed, Reply) and probed.text)):
+                raise UsageError(
+                    f"{self.model} spends its reply on thinking, and {self._url} will not switch that off. "
+                    "Choose another --model, or give it room with `engine: {options: {max_tokens: 4000}}`."
+                )
+        self._proven.set()
+        return reply
+
+    async def _probe(self, fields: Fields) -> Reply:
+        return (await self._send(PROBE, fields))[0]
+
+    async def _send(self, request: Request, fields: Fields) -> tuple[Reply, bool]:
+        body = request_body(request, self.model, fields) | self._settings.options
+        guess = request.max_tokens + sum(len(m.content) for m in request.messages) // _CHARACTERS_PER_TOKEN
+        async with self._throttle.turn(guess) as turn:
             try:
                 # The typed `chat.completions.create` spends more CPU on its types than on the request.
-                answer = await self._client.post("/chat/completions", body=body, cast_to=object)
-            except openai.APIStatusError as error:
-                match read_refusal(error.status_code, str(error.body), body.keys() - self._settings.options):
-                    case Refusal.TOO_LONG:
-                        raise PromptTooLong(self._describe(error)) from None
-                    case Refusal.FILTERED:
-                        return Reply("", 0, 0)
-                    case str(field):
-                        self._unsupported.add(field)
-                        continue
+                posted = self._client.post("/chat/completions", body=body, cast_to=object)
+                reply, thought = read_reply(await self._answer(posted))
+            except Failure as failure:
+                failure.ease = partial(self._throttle.slower if failure.busy else self._throttle.fewer, turn)
                 raise
-            return read_reply(answer)
+        self._throttle.answered(turn, (reply.prompt_tokens + reply.completion_tokens or guess) - guess)
+        return reply, thought
 
-    async def _persist(self, call: Callable[[], Awaitable[T]]) -> T:
-        """Repeats a call through failures that may pass, until the patience runs out."""
-        began, pause = time.monotonic(), _FIRST_PAUSE
-        while True:
-            await asyncio.sleep(self._quiet_until - time.monotonic())
-            try:
-                async with asyncio.timeout(self._settings.timeout):
-                    result = await call()
-            except openai.APIStatusError as error:
-                self._reached = True
-                self._stop_if_lasting(error)
-                cause, asked = self._describe(error), retry_after(error.response.headers)
-            except TimeoutError:
-                self._reached = True
-                cause, asked = f"no answer in {self._settings.timeout:g} s", 0.0
-            except openai.APIConnectionError:
-                cause, asked = "no connection", 0.0
-            except (NoAnswer, ValueError):
-                self._reached = True
-                cause, asked = "a reply with no content", 0.0
-            else:
-                self._reached = True
-                return result
-            now = time.monotonic()
-            patience = (
-                self._settings.patience if self._reached else min(self._settings.patience, _FIRST_CONTACT)
-            )
-            left = began + patience - now
-            if asked >= left:
-                raise Outage(f"{self._settings.endpoint} is unavailable ({cause}). Check the server.")
-            # Retry-After speaks for the whole server, so the other requests wait too.
-            self._quiet_until = max(self._quiet_until, now + asked)
-            await asyncio.sleep(min(asked + pause * random.uniform(0.5, 1), left))
-            pause = min(2 * pause, _LONGEST_PAUSE)
+    async def _answer(self, call: Awaitable[Any]) -> Any:
+        self._first_tried = self._first_tried or time.monotonic()
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                answer = await call
+        except openai.APIConnectionError:
+            if not self._reached and time.monotonic() - self._first_tried > _FIRST_CONTACT:
+                self._first_tried = None
+                raise Outage(f"{self._url} is unavailable (no connection). Check the server.") from None
+            raise Failure("no connection") from None
+        except openai.APIStatusError as error:
+            self._reached = True
+            raise self._failure(error.status_code, error.body, retry_after(error.response.headers)) from None
+        except TimeoutError:
+            raise Failure(f"no answer in {self._settings.timeout:g} s") from None
+        except ValueError:
+            raise Failure("a reply that cannot be read") from None
+        self._reached = True
+        if isinstance(answer, dict) and (said := answer.get("error")):
+            # A gateway that has already sent 200 gives the true status as the error's code.
+            code = said.get("code") if isinstance(said, dict) else None
+            raise self._failure(code if isinstance(code, int) and 400 <= code < 600 else 200, said, 0)
+        return answer
 
-    def _stop_if_lasting(self, error: openai.APIStatusError) -> None:
-        url, status = self._settings.endpoint, error.status_code
-        if status in (401, 403):
-            # Servers quote parts of a rejected key, so their words are left out.
-            raise UsageError(
-                f"{url} refused the credentials (HTTP {status}). Check OPENAI_API_KEY."
-            ) from None
-        if status == 402 or error.code == "insufficient_quota":
-            raise Outage(f"{url} says that the account is out of credit. Add some.") from None
-        if status < 500 and status not in (408, 409, 425, 429):
-            model = getattr(self, "model", "a list of models")
-            refusal = f"{url} refused a request for {model} ({self._describe(error)})"
-            raise UsageError(f"{refusal}. Check --model and --endpoint.") from None
+    def _failure(self, status: int, body: Any, wait: float) -> Exception:
+        error = body if isinstance(body, dict) else {"message": body or ""}
+        # Servers quote parts of a rejected key, so their words are left out.
+        said = "Check OPENAI_API_KEY" if status in (401, 403) else self._safe(error.get("message", body))
+        cause = f"HTTP {status}: {said}".rstrip(": ")
+        if status == 401:
+            return UsageError(f"{self._url} refused the credentials ({cause}).")
+        if status == 404:
+            return self._refusal(cause)
+        if status == 402 or error.get("code") == "insufficient_quota":
+            return Outage(f"{self._url} says that the account is out of credit. Add some.")
+        if wait >= self._settings.patience:
+            return Outage(f"{self._url} is unavailable for {wait:,.0f} s ({cause}).")
+        self._throttle.hold(wait)  # Retry-After speaks for the whole server
+        return Failure(
+            cause,
+            rejected=400 <= status < 500 and status not in (408, 409, 425, 429),
+            busy=status == 429,
+            verdict=PromptTooLong if status == 413 or _TOO_LONG.search(str(body)) else Refused,
+        )
 
-    def _describe(self, error: openai.APIStatusError) -> str:
-        body: Any = error.body
-        said = str(body.get("message", body) if isinstance(body, dict) else body or "")
-        if self._key:
-            said = said.replace(self._key, "***")
-        return f"HTTP {error.status_code}: {re.sub(r'[^ -~]+', ' ', said)[:200]}".rstrip(": ")
+    def _refusal(self, cause: str) -> UsageError:
+        if not hasattr(self, "model"):
+            return UsageError(f"{self._url} lists no models ({cause}). Check --endpoint, or give --model.")
+        return UsageError(
+            f"{self._url} refused a request for {self.model} ({cause}). Check --model and --endpoint."
+        )
+
+    def _safe(self, said: object) -> str:
+        text, path = str(said), urlsplit(str(self._settings.endpoint)).path.removesuffix("/v1")
+        for secret in filter(None, (self._key, path)):
+            text = text.replace(secret, "***")
+        return re.sub(r"[^ -~]+", " ", text)[:300]
 
 
 def retry_after(headers: Mapping[str, str]) -> float:

@@ -31,13 +31,17 @@ class Reply:
     """The reply ran into its token limit."""
 
 
-class PromptTooLong(Exception):
+class Refused(Exception):
+    """The engine answers other requests, and will not answer this one."""
+
+
+class PromptTooLong(Refused):
     """The prompt and `max_tokens` together overflow the model's context."""
 
 
 class Engine(Protocol):
     async def generate(self, request: Request) -> Reply:
-        """Raises PromptTooLong for this request alone, and Outage or UsageError for the run."""
+        """Raises Refused for this request alone, and Outage or UsageError for the run."""
 
     async def check(self) -> None:
         """Raises Outage if the engine has died."""

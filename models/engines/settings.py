@@ -3,7 +3,7 @@
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_serializer, field_validator, model_validator
 
 from ...rules.section import Section
 
@@ -29,8 +29,21 @@ class EngineSettings(Section):
     """Seconds to wait for one answer from an endpoint."""
     patience: PositiveFloat = 300
     """Seconds of failures from an endpoint before the run stops, resumable."""
+    requests_per_minute: PositiveFloat | None = None
+    tokens_per_minute: PositiveFloat | None = None
+    """The most that one replica sends to an endpoint. Without these the server's refusals set the pace."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Further engine arguments for vLLM, or further fields of each request to an endpoint."""
+
+    @property
+    def shown_endpoint(self) -> str:
+        """For messages and the manifest. Some gateways take their key in the path."""
+        parts = urlsplit(self.endpoint or "")
+        return parts._replace(path=parts.path if parts.path in ("", "/v1") else "/(hidden)").geturl()
+
+    @field_serializer("endpoint", when_used="json-unless-none")
+    def _without_path(self, url: str) -> str:
+        return self.shown_endpoint
 
     @field_validator("endpoint")
     @classmethod
@@ -40,7 +53,6 @@ class EngineSettings(Section):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("--endpoint must be a URL like http://localhost:8000/v1")
-        # The URL is printed and recorded in the manifest, so it may hold no secret.
         if "@" in parts.netloc or parts.query:
             raise ValueError("--endpoint takes no password or query; put the key in OPENAI_API_KEY")
         return url.rstrip("/")

@@ -10,10 +10,13 @@ from ...rules.errors import Outage, UsageError
 from ..hub import loading, locate
 from .background import in_background
 from .chat import ChatFormat
+from .evidence import Evidence, Failure
 from .interface import Reply, Request
 from .settings import EngineSettings
 
 os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
+# It would be compiled on each new node, and a CUDA toolkit that does not match kills the engine there.
+os.environ.setdefault("VLLM_USE_FLASHINFER_SAMPLER", "0")
 os.environ.setdefault("VLLM_LOGGING_LEVEL", "WARNING")
 os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")
 
@@ -29,18 +32,19 @@ except ImportError as error:
     ) from error
 
 _DEAD = "The vLLM engine has died. Its log gives the cause."
+_PATIENCE = 10
 
 
 async def start(settings: EngineSettings) -> "VllmEngine":
-    return await in_background(lambda: _load(settings))
+    return VllmEngine(*await in_background(lambda: _load(settings)))
 
 
-def _load(settings: EngineSettings) -> "VllmEngine":
+def _load(settings: EngineSettings) -> tuple[ChatFormat, AsyncLLM]:
     name = str(settings.model)
     folder = locate(name, "--model", settings.revision).folder
     with loading(name, "--model"):
         chat = ChatFormat(folder, settings.options.get("max_model_len", settings.context))
-        return VllmEngine(chat, AsyncLLM.from_engine_args(_arguments(settings, folder, chat.context)))
+        return chat, AsyncLLM.from_engine_args(_arguments(settings, folder, chat.context))
 
 
 def _arguments(settings: EngineSettings, folder: Path, context: int) -> AsyncEngineArgs:
@@ -68,8 +72,16 @@ class VllmEngine:
         self._chat, self._llm = chat, llm
         self._numbers = itertools.count()
         self._closed = False
+        self._evidence = Evidence("vLLM", self._generate, _PATIENCE)
 
     async def generate(self, request: Request) -> Reply:
+        try:
+            return await self._evidence.generate(request)
+        except Outage:
+            self._closed = True  # an engine that answers nothing is as good as dead, and is replaced
+            raise
+
+    async def _generate(self, request: Request) -> Reply:
         await self.check()
         prompt = self._chat.prompt(request)
         sampling = SamplingParams(
@@ -86,9 +98,9 @@ class VllmEngine:
         except EngineDeadError as error:
             raise Outage(_DEAD) from error
         except EngineGenerateError as error:
-            raise Outage(f"vLLM failed on a request: {error.__cause__!r}.") from error
+            raise Failure(repr(error.__cause__)) from error
         if written.finish_reason not in ("stop", "length"):
-            raise Outage(f"vLLM gave up on a request ({written.finish_reason}).")
+            raise Failure(f"a reply that ended with {written.finish_reason}")
         return self._chat.reply(prompt, written.token_ids)
 
     async def check(self) -> None:

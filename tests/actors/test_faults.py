@@ -1,11 +1,11 @@
 """Bad rows, dead engines and spending limits, in process."""
 
 import pytest
-from levelmill.rules.errors import Outage
+from levelmill.rules.errors import Outage, UsageError
 from support.toy import calls, delivered, engines, toy_job, toy_run, work
 
 
-@pytest.mark.parametrize("fault", ["raise", "bad-score", "end-engine"])
+@pytest.mark.parametrize("fault", ["raise", "bad-score", "end-engine", "break-scorer"])
 @pytest.mark.parametrize("shard_rows", [1, 30])
 async def test_a_row_that_crashes_every_time_is_skipped_alone(tmp_path, caplog, fault, shard_rows):
     run = toy_run(tmp_path, 40, {9: fault, 21: fault}, shard_rows)
@@ -14,10 +14,10 @@ async def test_a_row_that_crashes_every_time_is_skipped_alone(tmp_path, caplog, 
     assert caplog.text.count("crashes every time") == 2
 
 
-@pytest.mark.parametrize("fault", ["raise once", "end-engine once"])
+@pytest.mark.parametrize("fault", ["raise once", "end-engine once", "break-scorer once"])
 async def test_a_passing_crash_costs_no_row(tmp_path, fault):
     run = toy_run(tmp_path, 12, {5: fault})
-    await work(toy_job(tmp_path), run)
+    await work(toy_job(tmp_path, scorers={}), run)
     assert delivered(run) == list(range(12))
     assert engines(tmp_path) == 1 + ("engine" in fault)
 
@@ -38,6 +38,15 @@ async def test_a_bad_row_that_is_all_that_is_left_is_skipped(tmp_path):
     run.commit(first, job.make_work({}).table([{"text": str(row)} for row in range(4)]))
     await work(job, run)
     assert delivered(run) == [0, 1, 2, 3, "crashed"]
+
+
+async def test_a_run_whose_first_items_nearly_all_fail_stops_unless_told_to_go_on(tmp_path):
+    run = toy_run(tmp_path, 4000, dict.fromkeys(range(5, 4000), "fail"), shard_rows=500)
+    with pytest.raises(UsageError, match=r"of the first \d+ items failed \(\d+ empty_reply\)"):
+        await work(toy_job(tmp_path, items=10), run)
+    assert run.pending()
+    await work(toy_job(tmp_path, items=500, limits={"failed_share": 1}), run)
+    assert len(delivered(run)) == 4000
 
 
 async def test_a_frozen_engine_stops_the_run_and_is_named(tmp_path):

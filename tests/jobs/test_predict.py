@@ -40,7 +40,7 @@ def test_every_row_is_kept_with_its_reference_and_its_reply_as_written(predict, 
         (None, "empty_text"),
     ]
     assert [{name: row[name] for name in ROWS[0]} for row in rows[:4]] == ROWS
-    assert sorted(map(asked, endpoint.requests)) == [
+    assert sorted(set(map(asked, endpoint.requests))) == [
         kazakh_messages(row["original"], "en")[0].content for row in ROWS
     ]
     assert capsys.readouterr().out.count("1 of them") == 3

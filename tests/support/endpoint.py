@@ -6,6 +6,7 @@ with Endpoint() as endpoint: ...  # outside pytest
 
 import json
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,6 +26,37 @@ def completion(text, finish_reason="stop", **usage):
     """A whole answer, for a test that needs more than the text."""
     choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
     return {"object": "chat.completion", "choices": [choice], **({"usage": usage} if usage else {})}
+
+
+ROW_FAULTS = {
+    "400": HttpError(400, message="E1047: input not allowed."),
+    "500": HttpError(500),
+    "null content": completion(None),
+    "filter": completion(None, "content_filter: PROHIBITED_CONTENT"),
+    "lone surrogate": completion("Half an emoji: \ud83d"),
+    "request error": completion("Half a", "error"),
+}
+"""Ways in which a server fails one row every time."""
+
+
+class RateLimit:
+    """So many requests a period, from a `bucket` that refills all the time or in each fixed `window`."""
+
+    def __init__(self, kind, requests, period, now=time.monotonic):
+        self._kind, self._requests, self._period, self._now = kind, requests, period, now
+        self._left, self._filled, self._lock = requests, now(), threading.Lock()
+
+    def wait(self):
+        """0 if a request may go now, which is then counted."""
+        with self._lock:
+            step = self._period / self._requests if self._kind == "bucket" else self._period
+            steps = (self._now() - self._filled) // step
+            self._filled += steps * step
+            self._left = min(self._requests, self._left + round(steps * step / self._period * self._requests))
+            if not self._left:
+                return self._filled + step - self._now()
+            self._left -= 1
+            return 0
 
 
 class Endpoint(ThreadingHTTPServer):
@@ -76,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
         given = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if self.server.key not in (None, given):
             return HttpError(401, message=f"Incorrect API key provided: {given}")
-        return None if self.path == path else HttpError(404, message="Not Found")
+        return None if self.path == path else HttpError(404, message=f"Not Found: {self.path}")
 
     def _send(self, answer):
         status, headers = 200, {}

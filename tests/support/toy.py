@@ -70,7 +70,16 @@ class Engine:
 
 
 class Scorer:
+    def __init__(self, folder):
+        self.folder, self.broken = folder, False
+
+    def probe(self):
+        self.score([("0",)])
+
     def score(self, batch):
+        self.broken |= any(strikes("break-scorer", text, self.folder) for (text,) in batch)
+        if self.broken:
+            raise RuntimeError("CUDA error: an illegal memory access was encountered")
         return [1 // ("bad-score" not in text) for (text,) in batch]
 
 
@@ -86,6 +95,9 @@ class Work:
             os.kill(os.getpid(), signal.SIGKILL)
         if strikes("stop-runner", record.text, self.folder):
             os.kill(os.getpid(), signal.SIGSTOP)
+        if strikes("fail", record.text, self.folder):
+            await asyncio.sleep(0.02)
+            return [{"status": "failed", "reason": "empty_reply", "text": None}]
         if strikes("raise", record.text, self.folder):
             raise KeyError("a bug")
         await self.score(record.text)
@@ -114,7 +126,8 @@ def toy_job(folder, seconds=0.01, writer=None, scorers=None, limits=None, **clus
         Pool("writer", partial(Engine.open, folder, seconds), PoolSettings(**writer or {}), 4, leads=True)
     ]
     if scorers is not None:
-        pools.append(Pool("scorers", partial(BatchWorker.open, Scorer), PoolSettings(**scorers)))
+        scorer = partial(BatchWorker.open, Scorer, folder, probe=Scorer.probe)
+        pools.append(Pool("scorers", scorer, PoolSettings(**scorers)))
     settings = ClusterSettings(**{"items": 6} | cluster)
     return Job(pools, partial(Work, folder), settings, LimitSettings(**limits or {}))
 
