@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from .hub import loading, locate
@@ -102,6 +103,23 @@ class Int8Bert:
         return np.concatenate([self._model.run(None, {"ids": row})[0] for row in rows])
 
 
+class Int8Labse:
+    """LaBSE on ONNX Runtime. Its table of words stays on disk, and only the rows in use are read."""
+
+    NAME = "sentence-transformers/LaBSE"
+
+    def __init__(self, folder: Path) -> None:
+        self.tokenizer = _untruncated(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        self.max_tokens: int = _read(folder / "sentence_bert_config.json")["max_seq_length"]
+        self._model = open_int8("labse", folder)
+        self._weights = safe_open(folder / "model.safetensors", "numpy")
+        self._table = self._weights.get_slice("embeddings.word_embeddings.weight")
+
+    def encode(self, texts: list[str]) -> Vectors:
+        rows = ([[self._table[at] for at in self.tokenizer.encode(text).ids]] for text in texts)
+        return np.concatenate([self._model.run(None, {"words": np.array(row)})[0] for row in rows])
+
+
 class SentenceTransformerBackend:
     """Any sentence-transformers model on any device. The library batches by length."""
 
@@ -130,12 +148,14 @@ def load_encoder(name: str, device: str, flag: str) -> Encoder:
         if (name, device) not in _loaded:
             files = locate(name, flag)
             with loading(name, flag):
-                backend = _backend(files.folder, device)
+                backend = _backend(name, files.folder, device)
             _loaded[name, device] = Encoder(backend, files.revision)
         return _loaded[name, device]
 
 
-def _backend(folder: Path, device: str) -> Backend:
+def _backend(name: str, folder: Path, device: str) -> Backend:
+    if device == "cpu" and name == Int8Labse.NAME:
+        return Int8Labse(folder)
     if device == "cpu" and Int8Bert.can_run(folder):
         return Int8Bert(folder)
     return SentenceTransformerBackend(folder, device)

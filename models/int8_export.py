@@ -21,7 +21,43 @@ class _MeanPooled(nn.Module):
         return states.mean(1)
 
 
+class _ScaledByToken(nn.Module):
+    """A layer's inputs share one scale when quantised, and LaBSE has a few that are 3,000 times the rest."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.linear = linear
+
+    def forward(self, states: Tensor) -> Tensor:
+        scale = states.abs().amax(-1, keepdim=True)
+        return nn.functional.linear(states / scale, self.linear.weight) * scale + self.linear.bias
+
+
+class _Labse(nn.Module):
+    """It is given the words' vectors, since a graph that held all 1.5 GB of them is too large to convert."""
+
+    def __init__(self, folder: Path) -> None:
+        from safetensors.torch import load_file
+        from transformers import AutoModel
+
+        super().__init__()
+        self.bert = AutoModel.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+        self.bert.embeddings.word_embeddings = None
+        for name, layer in list(self.bert.encoder.named_modules()):
+            if isinstance(layer, nn.Linear):
+                self.bert.encoder.set_submodule(name, _ScaledByToken(layer))
+        width = self.bert.config.hidden_size
+        self.linear = nn.Linear(width, width)
+        self.load_state_dict(load_file(folder / "2_Dense" / "model.safetensors"), strict=False)
+        self.example = torch.ones(1, 8, width)
+
+    def forward(self, words: Tensor) -> Tensor:
+        states = self.bert.encoder(self.bert.embeddings(inputs_embeds=words)).last_hidden_state
+        return torch.tanh(self.linear(states[:, 0]))
+
+
 BUILDERS: dict[str, tuple[Callable[..., nn.Module], list[str]]] = {
+    "labse": (_Labse, ["words"]),
     "bert": (_MeanPooled, ["ids"]),
 }
 """What makes each kind of model, and the names of its inputs, which are one row of tokens each."""
@@ -30,9 +66,10 @@ BUILDERS: dict[str, tuple[Callable[..., nn.Module], list[str]]] = {
 def export(kind: str, output: Path, *files: Path) -> None:
     build, inputs = BUILDERS[kind]
     exact = output.with_name("float.onnx")
+    model = build(*files).eval()
     torch.onnx.export(
-        build(*files).eval(),
-        tuple(torch.ones(1, 8, dtype=torch.long) for _ in inputs),
+        model,
+        tuple(getattr(model, "example", torch.ones(1, 8, dtype=torch.long)) for _ in inputs),
         exact,
         input_names=inputs,
         dynamic_axes={name: {1: "tokens"} for name in inputs},
