@@ -74,6 +74,8 @@ def evaluate(
     typer.echo(json.dumps(table.as_json(found), indent=2) if as_json else table.as_text(found))
     for note in found.notes:
         typer.echo(note, err=as_json)
+    if found.incomplete:
+        raise typer.Exit(2)
 
 
 @commands.command()

@@ -7,7 +7,7 @@ from itertools import islice
 from ...corpus.store import Run
 from ...metrics.metric import Metric, Sample
 from ...metrics.totals import RESAMPLES, Score, Totals
-from ...rules.errors import UsageError
+from ...rules.errors import Outage, UsageError
 from ..progress import show_progress
 from .metrics import FAMILIES, Family, Need, Scorers, Scoring, choose_metrics
 from .outputs import Census, Outputs, Undelivered, read_gold
@@ -39,6 +39,8 @@ class Evaluation:
     method: str
     """How the intervals and the gaps were found."""
     notes: Sequence[str]
+    incomplete: bool
+    """A metric that was asked for by name has no score."""
 
 
 def evaluate(
@@ -63,9 +65,10 @@ def evaluate(
         notes.append(
             f"MeaningBERT read only the start of {model.truncated:,} long pairs, as in TSAR's script."
         )
+    notes += [f"{group} has no score. {error}" for group, error in panel.unloaded.items()]
     rater = panel.scorers.source_rater
     method = f"bootstrap:poisson|n:{RESAMPLES}|seed:{scoring.seed}|gap:{rater[1] if rater else 'source_cefr'}"
-    return Evaluation(systems, policy, method, notes)
+    return Evaluation(systems, policy, method, notes, bool(scoring.metrics and panel.unloaded))
 
 
 class _Panel:
@@ -73,9 +76,15 @@ class _Panel:
 
     def __init__(self, scoring: Scoring, names: set[str], on_progress: Callable[[int], None]) -> None:
         self.scorers = Scorers(scoring)
-        self._metrics: dict[Family, Metric] = {
-            family: family.load(self.scorers) for family in FAMILIES if names & set(family.names)
-        }
+        self._metrics: dict[Family, Metric] = {}
+        self.unloaded: dict[str, UsageError | Outage] = {}
+        for family in (family for family in FAMILIES if names & set(family.names)):
+            try:
+                self._metrics[family] = family.load(self.scorers)
+            except (UsageError, Outage) as error:
+                self.unloaded[family.group] = error
+        if not self._metrics:
+            raise next(iter(self.unloaded.values()))
         self._names, self._seed = names, scoring.seed
         self._on_progress, self._done = on_progress, 0
         self._copies: dict[int, dict[str, Measured]] = {}

@@ -163,6 +163,14 @@ def test_an_official_scorer_that_cannot_load_is_an_error_not_a_switch(monkeypatc
     assert "no-such-model" in errors and "`cosine`" in errors
 
 
+@pytest.mark.parametrize(("asked", "expected"), [([], 0), (["--metrics", "sari,bertscore"], 2)])
+def test_the_other_scores_outlive_a_model_that_cannot_load(monkeypatch, evaluate, asked, expected):
+    monkeypatch.setitem(evaluate_metrics.BERTSCORE, "kk", ("./no-such-model", 9))
+    status, printed, errors = evaluate(PERFECT, "--language", "kk", "--json", *asked)
+    assert status == expected and "sari" in json.loads(printed) and "bertscore" not in printed
+    assert "bertscore has no score" in errors and "no-such-model" in errors
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
