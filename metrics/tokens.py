@@ -1,19 +1,19 @@
 """Tokens and n-grams for the metrics that count them."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Literal
 
+import regex
 from sacrebleu.metrics.bleu import BLEU
 
 Tokenizer = Literal["13a", "intl"]
 """sacreBLEU's. Published English scores use 13a, which leaves «»—… stuck to words; intl splits them off."""
 
-# With combining accents, such as a stress mark.
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+# With combining marks, such as a stress mark or the vowels of Devanagari and Arabic.
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 
 
 def composed(text: str) -> str:

@@ -68,6 +68,12 @@ def test_rouge(output, references, expected):
     assert scores(rouge(), Sample("source", output, tuple(references))) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("output", "reference"), [("किताब", "कातिब"), ("كَتَبَ", "كُتُب"), ("กิน", "กัน")])
+def test_rouge_tells_apart_words_that_differ_in_their_vowel_marks(output, reference):
+    assert scores(rouge(), Sample("source", output, (reference,))) == [0, 0, 0]
+    assert scores(rouge(), Sample("source", output, (output,)))[0] == 100
+
+
 def test_kazakh_punctuation_is_split_from_its_words():
     spaced = "Ол « Абай жолы » кітабын оқыды — өте қызық екен …"
     source = "Ол кеше кешке дейін «Абай жолы» романын оқыған еді"
