@@ -22,6 +22,7 @@ def train_simplifier(
     """The training's record, in the first of the processes that accelerate launched."""
     settings, folder = _settings(LoraTraining, flags), TrainingFolder(output)
     pairs = read_pairs(url, validation, prompting, _say)
+    _say(f"Loading {settings.model}.")
     from ...models.training.lora import train_lora
 
     return folder.record() if train_lora(pairs, settings, folder, _say) else None

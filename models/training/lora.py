@@ -2,8 +2,10 @@
 
 import math
 import random
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ from .pairs import Pairs
 from .writer_settings import LoraTraining
 
 Say = Callable[[str], None]
+_SECONDS_BETWEEN_LINES = 15
 _FREE_TO_CHANGE = {"micro_batch_size", "checkpoint_steps"}
 
 
@@ -58,13 +61,18 @@ def _train(pairs: Pairs, settings: LoraTraining, folder: TrainingFolder, process
         history, done = saved["history"], saved["history"][-1]["step"]
         say(f"Resuming after step {done:,} of {steps:,}.")
     else:
+        say(f"Measuring the loss on {len(held_out):,} held-out pairs.")
         history, done = [{"step": 0, "held_out_loss": learner.held_out_loss(held_out)}], 0
         say(
             f"Step 0 of {steps:,} on {processes.device.type}: held-out loss {history[0]['held_out_loss']:.3f}"
         )
+    began = said = time.monotonic()
     for step, batch in enumerate(islice(_batches(training, settings), done, steps), done + 1):
         # The rate falls to zero in a straight line, as it does by default in transformers' Trainer.
         learner.step(batch, step, settings.learning_rate * (1 - (step - 1) / steps))
+        if (now := time.monotonic()) - said > _SECONDS_BETWEEN_LINES:
+            left, said = timedelta(seconds=round((now - began) / (step - done) * (steps - step))), now
+            say(f"Step {step:,} of {steps:,}, {left} left")
         if step % settings.checkpoint_steps == 0 or step == steps:
             history.append({"step": step, "held_out_loss": learner.held_out_loss(held_out)})
             if processes.is_main_process:

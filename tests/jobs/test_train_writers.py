@@ -91,7 +91,8 @@ def test_lora_learns_resumes_exactly_and_leaves_a_whole_model(tmp_path, train, i
     assert train("simplifier", "resumed", *LORA, "--rank", "8") == 2
     assert "rank was 32 and is now 8" in capsys.readouterr().err
     assert train("simplifier", "resumed", *LORA) == 0
-    assert "Resuming after step 5 of 18" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert said.index("Loading") < said.index("Resuming after step 5 of 18")
     assert same_weights(tmp_path / "whole/model.safetensors", tmp_path / "resumed/model.safetensors")
     assert train("simplifier", "resumed", *LORA) == 0
     assert "Step" not in capsys.readouterr().err
