@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from ..corpus.records import Record
-from .verdict.filters import Flaw, PairStatus
+from .verdict.filters import PairStatus
 
 SOURCE = [
     ("source_file", pa.string()),
@@ -31,6 +31,8 @@ SCHEMA = pa.schema(
         ("reason", pa.string()),
         *FEATURES,
         ("meaning", pa.float64()),
+        ("risk", pa.float64()),
+        ("doubt", pa.string()),
         ("gain", pa.float64()),
         ("rejections", pa.list_(pa.string())),
         ("rejected_text", pa.string()),
@@ -49,10 +51,13 @@ class Pair:
     text: str | None = None
     """The last reply, cleaned."""
     kept: bool = False
-    flaws: tuple[Flaw, ...] = ()
+    flaws: tuple[str, ...] = ()
     """Of each reply that was rejected."""
     meaning: float | None = None
     gain: float | None = None
+    risk: float | None = None
+    doubt: str = ""
+    """The words or numbers at fault in the last reply."""
     rounds: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
@@ -76,6 +81,8 @@ def _row(record: Record, pair: Pair) -> dict[str, object]:
         "status": pair.status,
         "reason": pair.flaws[-1] if pair.status == PairStatus.REJECTED else None,
         "meaning": pair.meaning,
+        "risk": pair.risk,
+        "doubt": pair.doubt or None,
         "gain": pair.gain,
         "rejections": pair.flaws,
         "rejected_text": None if pair.kept else pair.text,

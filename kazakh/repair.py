@@ -4,9 +4,15 @@ import re
 import unicodedata
 
 _LOOK_ALIKES = str.maketrans("aceopxyikhəɵABCEHIKMOPTXYƏƟ", "асеорхуікһәөАВСЕНІКМОРТХҮӘӨ")
+_OWN = "әғқңөұүһӘҒҚҢӨҰҮҺ"
 _LATIN = "A-Za-zəɵƏƟ"
 _CYRILLIC = "\u0400-\u04ff"
-_SOUND = re.compile("[ -@\u0400-\u047f\u0490-\u04ff«»–—…]*+")
+_SOUND = re.compile("[ -@А-яЁёІі\u0490-\u04ff«»–—…]*+")
+# Old Kazakh fonts drew the letters of the code page PT154 over those of Windows-1251.
+_LEGACY = str.maketrans(dict(zip(_OWN.encode("ptcp154").decode("cp1251"), _OWN, strict=True)))
+_LEGACY_SIGN = re.compile("[ѓќњ][аыі]|[аыі][ѓќњ]")
+# Text that has the real letters was misread in some other way, and ј is Serbian or Macedonian.
+_NOT_LEGACY = re.compile(f"[{_OWN}ј]")
 _HAS_LATIN = re.compile(f"[{_LATIN}]")
 _MIXED_WORD = re.compile(
     f"(?<![{_LATIN}{_CYRILLIC}])(?:[{_LATIN}]++[{_CYRILLIC}]|[{_CYRILLIC}]++[{_LATIN}])[{_LATIN}{_CYRILLIC}]*"
@@ -24,6 +30,8 @@ def repair(text: str) -> str:
     """Words that are wholly Latin stay as they are."""
     if _SOUND.fullmatch(text):
         return text
+    if _LEGACY_SIGN.search(text) and not _NOT_LEGACY.search(text):
+        text = text.translate(_LEGACY)
     text = (
         unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\u2010", "-").replace("\u2011", "-")
     )

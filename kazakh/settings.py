@@ -48,14 +48,14 @@ class MiningSettings(Section):
 
 class FilterSettings(Section):
     meaning_model: str = "sentence-transformers/LaBSE"
-    min_meaning: float = Field(default=0.65, ge=0, le=1)
+    min_meaning: float = Field(default=0.6, ge=0, le=1)
     min_length: NonNegativeFloat = 0.5
     max_length: PositiveFloat = 1.5
     """These two bound the output's characters as a share of the source's."""
-    max_lost_ending: float = Field(default=0.15, ge=0, le=1)
+    max_lost_ending: float = Field(default=0.2, ge=0, le=1)
     """The share of the source, at its end, that may have left no trace in the output."""
     min_gain: float = 0.03
-    """How much simpler the output must be; see `simplicity_gain`."""
+    """How much simpler the output must be: the log of how many times lighter its sentences are."""
 
 
 class SplitSettings(Section):

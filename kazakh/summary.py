@@ -6,11 +6,17 @@ from typing import Any
 import pyarrow.compute as pc
 
 from ..corpus.ledger import Ledger
+from ..corpus.manifest import Manifest
 from ..corpus.store import Run
 from .mining.mine import Counts
 from .verdict.filters import PairStatus
 
 _STAGES = ("sentences", "involved", "complex", "mined")
+
+
+def is_check(manifest: Manifest) -> bool:
+    """Whether its pairs were brought to `check`, and so were neither mined nor written here."""
+    return bool(manifest.settings["reading"].get("simplified_column"))
 
 
 def summarise(run: Run, mining: Counts) -> dict[str, Any]:
@@ -31,7 +37,7 @@ def summarise(run: Run, mining: Counts) -> dict[str, Any]:
     return tally.as_dict() | {
         "statuses": {status.value: tally.statuses[status] for status in PairStatus},
         "seconds": ledger.seconds,
-        "funnel": funnel,
+        "funnel": {} if is_check(run.manifest()) else funnel,
         "set_aside": {name: count for name, count in seen.most_common() if count and name not in _STAGES},
         "rejections": dict(rejections.most_common()),
     }

@@ -21,9 +21,19 @@ ABBREVIATIONS = Abbreviations(
 
 _TOKEN = re.compile(r"\w++(?:-\w++)*+")
 _WORD = re.compile(r"[а-яёәғқңөұүһі]+(?:-[а-яёәғқңөұүһі]+)*")
-_MAY_BREAK = re.compile(r"[.!?…][^ ]{0,9} .")
-_NEW_SPEAKER = re.compile(r"(?<=[.!?…])[»”\"]?\s+(?=[-–—]\s*[«“\"]?[А-ЯЁӘҒҚҢӨҰҮҺІ])")
+_MAY_BREAK = re.compile(r"[.!?…](?:[^ ]{0,9} .|.{0,2}[^\W\d])")
+_CAPITAL = '[«“"]?[А-ЯЁӘҒҚҢӨҰҮҺІ]'
+# A new line of dialogue, and a capital after "and so on".
+_MORE_STARTS = re.compile(
+    f'(?<=[.!?…])[»”"]? (?=[-–—] ?{_CAPITAL})|\\bт\\. ?(?:б|т|с\\. ?с)\\. (?={_CAPITAL}[^.])'
+)
 _WHO_SPOKE = re.compile(r"[-–—]\s*[а-яәғқңөұүһі]")
+
+# How transcripts mark a filler, a word begun and begun again, and a sound: (ыы), (сақта) сақтау, [ noise ].
+_TRANSCRIBED = re.compile(
+    r"\((?:[а-яәғқңөұүі]{1,2}|[ыіэаәм]{3,})[,)]|\(([а-яәғқңөұүі]{3,20})[^()]{0,30}\) \1|\[ ?[a-z]+ ?\]"
+)
+_GARBLED = re.compile("[ѓќњЃЌЊ\ufffdµ±‰](?:(?<=[а-я].)|[а-я]{3})")
 
 # Kyrgyz shares ң, ө and ү, so those three prove nothing.
 _OWN_LETTERS = "әғқұі"
@@ -50,7 +60,7 @@ def split_sentences(paragraph: str) -> list[str]:
     if not _MAY_BREAK.search(text):
         return [text] if text else []
     starts = {start for start, _ in sentence_spans(text, ABBREVIATIONS) if not _WHO_SPOKE.match(text, start)}
-    starts |= {0, len(text), *(found.end() for found in _NEW_SPEAKER.finditer(text))}
+    starts |= {0, len(text), *(found.end() for found in _MORE_STARTS.finditer(text))}
     return [text[start:end].rstrip() for start, end in pairwise(sorted(starts))]
 
 
@@ -62,6 +72,12 @@ def tokens_of(text: str) -> list[str]:
 def is_word(token: str) -> bool:
     """Whether a token in lower case is all Cyrillic."""
     return _WORD.fullmatch(token) is not None
+
+
+def is_noisy(sentence: str) -> bool:
+    """Whether it has a transcript's marks, or letters that `repair` could not mend."""
+    marked = ("(" in sentence or "[" in sentence) and _TRANSCRIBED.search(sentence)
+    return bool(marked or _GARBLED.search(sentence))
 
 
 def is_kazakh(text: str, tokens: list[str]) -> bool:

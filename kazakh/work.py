@@ -1,17 +1,26 @@
 """What the pools and the shard runners do for `pairs`."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
 from ..corpus.records import Record
+from ..rules.outcomes import Reason
+from .judge import Judge
 from .mining.counts import Scan, counts_table, scan
 from .mining.mine import Counts, Mine
 from .mining.words import scored_table
 from .pairs import Pair, pairs_table
+from .repair import repair
+from .text import tokens_of
 from .verdict.filters import Check, Flaw, check_pair
+
+# Words. The rules compare every word with every other, and the meaning model reads sentences.
+_LONGEST_SOURCE = 250
 
 
 class KazakhLexical:
@@ -67,7 +76,35 @@ class Counting:
         return b""
 
 
-class Writing:
+class _Pairing:
+    def table(self, rows: Sequence[tuple[Record, Pair]]) -> pa.Table:
+        return pairs_table(rows)
+
+    def trace(self, rows: Sequence[object]) -> bytes:
+        return b""
+
+
+class Checking(_Pairing):
+    """The second pass of `check`, over rows that bring their own rewrite."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+
+    async def process(self, record: Record) -> list[tuple[Record, Pair]]:
+        source = {"source_file": record.source_file, "source_row": record.source_row, "extra": record.extra}
+        return [(replace(record, extra=json.dumps(source | {"sentence": 1})), await self._pair(record))]
+
+    async def _pair(self, record: Record) -> Pair:
+        if record.unusable or not record.text:
+            return Pair(record.rewrite, flaws=(record.unusable or Reason.EMPTY_TEXT,))
+        sentence = " ".join(repair(record.text).split())
+        if len(tokens_of(sentence)) > _LONGEST_SOURCE:
+            return Pair(record.rewrite, flaws=(Flaw.SOURCE_TOO_LONG,))
+        pair = await self._judge(sentence, record.rewrite or "")
+        return pair if pair.kept else replace(pair, text=record.rewrite)
+
+
+class Writing(_Pairing):
     """The second pass, over the mined sentences. Once `wanted` are kept, the rest are stored as mined."""
 
     def __init__(self, write: Callable[[str], Awaitable[Pair]] | None, wanted: int | None = None) -> None:
@@ -90,12 +127,6 @@ class Writing:
         if pair.kept and self._wanted is not None:
             self._wanted -= 1
         return [(record, pair)]
-
-    def table(self, rows: Sequence[tuple[Record, Pair]]) -> pa.Table:
-        return pairs_table(rows)
-
-    def trace(self, rows: Sequence[object]) -> bytes:
-        return b""
 
     async def _admit(self) -> bool:
         """In order, and only while the pair could be needed, so no model time is spent past the count."""

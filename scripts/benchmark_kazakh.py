@@ -2,7 +2,7 @@
 
     python scripts/benchmark_kazakh.py [--data FOLDER] [morphology] [mining] [selection] [filters]
 
-Rules were chosen on the half of each gold set that is printed as `dev`, and never on `held out`.
+Rules were chosen on half of each gold set. `selection` and `filters` read only the other half of KazSim.
 """
 
 import argparse
@@ -14,31 +14,25 @@ import sys
 import time
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kazakh_faults import faults
 from levelmill.jobs.pairs.driver import pairs
+from levelmill.kazakh.judge import cleaned
 from levelmill.kazakh.mining.complexity import Lexicon
 from levelmill.kazakh.mining.counts import scan
 from levelmill.kazakh.mining.mine import Mine
 from levelmill.kazakh.morphology.analysis import analyse
 from levelmill.kazakh.repair import repair
 from levelmill.kazakh.settings import KazakhSettings
-from levelmill.kazakh.text import is_word, tokens_of
+from levelmill.kazakh.text import is_word
 from levelmill.kazakh.verdict.filters import Flaw, check_pair
-from levelmill.kazakh.writer import cleaned
 
 SETTINGS = KazakhSettings()
 HALVES = ("dev", "held out")
-RUSSIAN = (
-    "вернулся в аул поздно вечером и долго рассказывал родным о своей поездке",
-    "решил созвать старейшин, потому что люди были недовольны новыми налогами",
-    "не хотел спорить с отцом и молча вышел из юрты",
-    "много лет собирал народные песни, а потом издал книгу",
-    "сказал, что войско должно перейти реку до рассвета",
-    "любил степь, писал стихи, учил детей",
-)
 
 
 def running_text(data: Path) -> list[str]:
@@ -53,6 +47,10 @@ def learn(inputs: Sequence[str]) -> Lexicon:
 def kazsim(data: Path) -> list[tuple[str, str]]:
     rows = map(json.loads, (data / "kazsim.jsonl").read_text(encoding="utf-8").splitlines())
     return [(row["original"], row["reference"]) for row in rows]
+
+
+def held_out(source: str) -> bool:
+    return bool(sha256(source.encode()).digest()[0] % 2)
 
 
 def morphology(data: Path) -> None:
@@ -132,7 +130,7 @@ def selection(data: Path) -> None:
     sources, test = [source for source, _ in kazsim(data)], str(data / "kazsim.jsonl")
     for name, inputs in (("news and KazSim", [str(data / "news.txt"), test]), ("KazSim alone", [test])):
         lexicon = learn(inputs)
-        for what, texts in (("dev", sources[::2]), ("held out", sources[1::2]), ("news.txt", news)):
+        for what, texts in (("held out", list(filter(held_out, sources))), ("news.txt", news)):
             if what != "news.txt" or len(inputs) > 1:
                 chosen = sum(_is_selected(text, lexicon) for text in texts)
                 print(f"counts of {name}: {chosen / len(texts):.1%} of {what} ({len(texts):,})")
@@ -144,46 +142,32 @@ def _is_selected(text: str, lexicon: Lexicon) -> bool:
 
 
 def filters(data: Path) -> None:
+    """Faults are planted in the real pairs that were kept, so that nothing else is there to reject them."""
     from levelmill.kazakh.work import KazakhScorer
 
-    lexicon = learn([*running_text(data), str(data / "kazsim.jsonl")])
-    scorer = KazakhScorer(SETTINGS.filters.meaning_model, "cpu")
-    for number, half in enumerate(HALVES):
-        real = [(" ".join(repair(source).split()), output) for source, output in kazsim(data)[number::2]]
-        for kind, outputs in _outputs(real):
-            judged = [(source, cleaned(out, source)) for (source, _), out in zip(real, outputs, strict=True)]
-            flaws = [check_pair(*pair, lexicon, SETTINGS.filters).flaw for pair in judged]
-            passed = [pair for pair, flaw in zip(judged, flaws, strict=True) if flaw is None]
-            meanings = scorer.meaning(passed) if passed else []
-            kept = sum(meaning >= SETTINGS.filters.min_meaning for meaning in meanings)
-            why = Counter(map(str, filter(None, flaws))) + Counter(
-                {str(Flaw.MEANING_CHANGED): len(passed) - kept}
-            )
-            print(f"{half}, {kind}: {kept / len(real):.1%} of {len(real)} kept; {dict(why.most_common())}")
+    test, scorer = str(data / "kazsim.jsonl"), KazakhScorer(SETTINGS.filters.meaning_model, "cpu")
+    lexicon, small = learn([*running_text(data), test]), learn([test])
+
+    def flaw(source: str, output: str, corpus: Lexicon = lexicon) -> Flaw | None:
+        pair = source, cleaned(output, source)
+        found = check_pair(*pair, corpus, SETTINGS.filters).flaw
+        close = found or scorer.meaning([pair])[0] >= SETTINGS.filters.min_meaning
+        return found if close else Flaw.MEANING_CHANGED
+
+    real = [(" ".join(repair(source).split()), output) for source, output in kazsim(data) if held_out(source)]
+    began = time.process_time()
+    flaws = [flaw(*pair) for pair in real]
+    print(f"{len(real) / (time.process_time() - began):.1f} real pairs a CPU-second")
+    _show("real", flaws)
+    _show("real, with no corpus but KazSim", [flaw(*pair, small) for pair in real])
+    kept = [pair for pair, found in zip(real, flaws, strict=True) if not found]
+    for kind, faulty in faults(kept):
+        _show(kind, [flaw(*pair) for pair in faulty])
 
 
-def _outputs(real: Sequence[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
-    sources, references = zip(*real, strict=True)
-    yield "real", list(references)
-    yield "mismatched", [*references[1:], references[0]]
-    yield "copied", list(sources)
-    yield "copied with a comma less", [source.replace(",", "", 1) for source in sources]
-    yield "cut at 70%", [_start(text, 0.7) for text in references]
-    yield "cut at 50%, stop added", [_start(text, 0.5) + "." for text in references]
-    yield "cut at 70%, stop added", [_start(text, 0.7) + "." for text in references]
-    yield "source cut at 70%, stop added", [_start(text, 0.7) + "." for text in sources]
-    yield "Russian with the source's names", [_russian(text, at) for at, text in enumerate(sources)]
-
-
-def _start(text: str, share: float) -> str:
-    words = text.split()
-    return " ".join(words[: int(share * len(words))]).rstrip(",.!?:;—–- ")
-
-
-def _russian(source: str, at: int) -> str:
-    names = [token for token in tokens_of(source)[1:] if not token.islower()] or ["Он"]
-    clauses = (RUSSIAN[(at + n) % len(RUSSIAN)] for n in range(1 + len(source) // 120))
-    return f"{', '.join(names)} {', '.join(clauses)}."
+def _show(kind: str, flaws: Sequence[Flaw | None]) -> None:
+    why = dict(Counter(map(str, filter(None, flaws))).most_common())
+    print(f"{kind}: {flaws.count(None)} of {len(flaws)} kept, {flaws.count(None) / len(flaws):.1%}; {why}")
 
 
 PARTS: dict[str, Callable[[Path], None]] = {

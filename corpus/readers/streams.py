@@ -24,7 +24,7 @@ FREE_EXPANSION_BYTES = 64 * 2**20
 
 # What English and Kazakh text is saved in. Any other encoding needs --encoding.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS = (*_UNICODE, "ascii", "cp1252", "mac-roman", "cp1251", "kz1048")
+_ENCODINGS = (*_UNICODE, "ascii", "cp1252", "mac-roman", "cp1251", "kz1048", "ptcp154")
 _HEAD_BYTES = 2**20
 _BLOCK = 128
 _SAMPLE_BLOCKS = 128

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -10,6 +10,9 @@ from typer import Option
 from . import options
 from .flags import JOB_FLAGS, RUN_FLAGS, taking
 from .unresumable import all_or_nothing
+
+if TYPE_CHECKING:
+    from ...corpus.store import Run
 
 commands = typer.Typer()
 
@@ -47,10 +50,16 @@ def pairs(
 ) -> None:
     """Mine complex Kazakh sentences and simplify them into training pairs. The same command resumes."""
     from ..pairs import driver
+
+    show_pairs(
+        driver.pairs(inputs, output, options.flags_in(flags), flags["config"], mine_only), output, as_json
+    )
+
+
+def show_pairs(run: "Run", output: str, as_json: bool) -> None:
     from ..report import write_report
     from ..status import describe, run_status
 
-    run = driver.pairs(inputs, output, options.flags_in(flags), flags["config"], mine_only)
     status = run_status(run)
     page = write_report(run) if status["rows"] else None
     if as_json:

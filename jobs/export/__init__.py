@@ -82,11 +82,13 @@ def _to_folder(selection: Selection, output: str, unfinished: bool) -> Exported:
 
 
 def _pairs_dataset(selection: Selection, output: str, unfinished: bool) -> Exported:
-    from ..pairs.dataset import export_dataset
+    from ...kazakh.dataset.export import write_dataset
+    from ..progress import console
 
     if set(selection.choice.statuses) - {"kept"}:
         raise UsageError("a data set holds only the kept pairs; export the others to a file")
-    return Exported(sum(export_dataset(selection.run.url, output).values()), unfinished)
+    counts = write_dataset(selection.run, selection.tables, output, console.print)
+    return Exported(sum(counts.values()), unfinished)
 
 
 def _tsar_tables(selection: Selection) -> Iterator[pa.Table]:

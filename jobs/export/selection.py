@@ -95,7 +95,7 @@ def select(run: Run, choice: Choice) -> Selection:
         raise UsageError("a run of `pairs` has no parts or shares; choose its rows with --status")
     if not (shards := run.results()):
         raise UsageError(f"{run.url} has no finished rows yet; run the command that began it again")
-    if choice.max_risk is not None and (manifest.outdated or "risk" not in run.table(shards[0]).column_names):
+    if choice.max_risk is not None and manifest.outdated:
         raise UsageError(
             f"--max-risk: {run.url} holds no risks; export it to .jsonl without that flag, "
             "and give the file to `levelmill check`"

@@ -1,7 +1,8 @@
 """The driver of `pairs`. The first pass is a run of its own under RUN/mining; the second is RUN."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,18 +17,19 @@ from ...corpus.store import PROGRESS, Run
 from ...kazakh.mining.mine import Mine
 from ...kazakh.pairs import SCHEMA
 from ...kazakh.settings import SERVED
-from ...kazakh.summary import summarise
+from ...kazakh.summary import is_check, summarise
 from ...kazakh.verdict.filters import PairStatus
 from ...models.engines.settings import EngineSettings
 from ...models.hub import revision_of
 from ...rules.errors import UsageError
+from ..check import with_rewrites
 from ..driver import resumed_preset, work_through
 from ..identity import recorded
 from ..progress import console
 from ..settings import Layer, Settings
 from ..waiting import run_to_end
-from .jobs import storing_job, tally_with_begun, writing_job
-from .mining import count_words, excluded_sentences, mine_sentences, mined_files
+from .jobs import checking_job, storing_job, tally_with_begun, writing_job
+from .mining import count_words, excluded_sentences, mine_sentences, mined_files, score_words
 from .settings import mining_identity, pairs_settings, writing_identity
 
 
@@ -44,7 +46,9 @@ def pairs(
     files = find_inputs(inputs, exclude=run.url)
     _check(mine, files, settings, mine_only)
     with one_session(settings.cluster.ray):
-        _count(run, mine, files, settings, mine_only)
+        with _undone_if_refused(run, mine):
+            _begin(run, settings, mine_only)
+            count_words(mine, files, settings)
         mining = mine_sentences(mine, settings)
         # Opened anew, so that no refusal from here on takes the mined run for one that can be removed.
         run = Run(output)
@@ -57,10 +61,31 @@ def pairs(
     return run
 
 
-def _count(run: Run, mine: Mine, files: Sequence[InputFile], settings: Settings, mine_only: bool) -> None:
+def check(inputs: Sequence[str], output: str, flags: Layer, config: Path | Layer | None = None) -> Run:
+    """`check --language kk`: pairs whose rows bring their own rewrite. Their sources are the corpus."""
+    run = Run(output)
+    settings = with_rewrites(pairs_settings(flags, config, resumed_preset(run), writes=False))
+    mine, files = Mine(run.url, settings.kazakh), find_inputs(inputs, exclude=run.url)
+    check_input(files[0], settings.reading)
+    identity = mining_identity(settings) | {"filters": settings.kazakh.filters.model_dump(mode="json")}
+    with one_session(settings.cluster.ray):
+        with _undone_if_refused(run, mine):
+            encoder = _encoder_revision(settings)
+            run.begin("pairs", recorded(settings) | {"engine": None}, identity)
+            run.record_models(encoder)
+            count_words(mine, files, settings)
+        score_words(mine, settings)
+        run.plan(files, settings.reading, settings.kazakh.shard_rows, settings.shards.characters)
+        work_through(run, checking_job(mine, settings))
+    if not run.finished():
+        run.finish(summarise(run, {}))
+    return run
+
+
+@contextmanager
+def _undone_if_refused(run: Run, mine: Mine) -> Iterator[None]:
     try:
-        _begin(run, settings, mine_only)
-        count_words(mine, files, settings)
+        yield
     except UsageError:
         mine.counting.abandon()
         if not mine.counting.exists():
@@ -90,7 +115,7 @@ def _check(mine: Mine, files: Sequence[InputFile], settings: Settings, mine_only
 def _begin(run: Run, settings: Settings, mine_only: bool) -> None:
     mining = mining_identity(settings)
     writing = {} if mine_only else writing_identity(settings)
-    if run.exists() and (manifest := run.manifest()).command == "pairs":
+    if run.exists() and (manifest := run.manifest()).command == "pairs" and not is_check(manifest):
         earlier = {key: value for key, value in manifest.identity.items() if key not in mining}
         if writing != earlier and not _has_written(run):
             # Mining is not lost to a change of model, nor to a mistake in naming one.
@@ -109,9 +134,13 @@ def _has_written(run: Run) -> bool:
     return tally.rows > tally.statuses[PairStatus.MINED] or read_progress(run).live
 
 
+def _encoder_revision(settings: Settings) -> dict[str, str]:
+    encoder = settings.kazakh.filters.meaning_model
+    return {encoder: revision_of(encoder, "kazakh.filters.meaning_model")}
+
+
 def _revisions(settings: Settings) -> dict[str, str]:
-    engine, encoder = settings.engine, settings.kazakh.filters.meaning_model
-    revisions = {encoder: revision_of(encoder, "kazakh.filters.meaning_model")}
+    engine, revisions = settings.engine, _encoder_revision(settings)
     if engine.model and engine.kind != "endpoint":
         revisions[engine.model] = revision_of(engine.model, "--model", engine.revision)
     if not engine.model:

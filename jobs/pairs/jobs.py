@@ -10,9 +10,10 @@ from ...actors.workers import BatchWorker, Call, Pool
 from ...corpus.ledger import Ledger
 from ...corpus.store import Run
 from ...corpus.tally import Tally
+from ...kazakh.judge import Judge
 from ...kazakh.mining.mine import Mine
 from ...kazakh.verdict.filters import PairStatus
-from ...kazakh.work import Counting, KazakhLexical, KazakhScorer, Writing
+from ...kazakh.work import Checking, Counting, KazakhLexical, KazakhScorer, Writing
 from ...kazakh.writer import PairWriter
 from ...methods.prompts import check_prompts
 from ...methods.tools import Role
@@ -44,15 +45,16 @@ def writing_job(mine: Mine, settings: Settings, run: Run | None) -> Job:
     """`run` holds the pairs that already count towards --max-pairs. One runner keeps that count."""
     check_prompts(settings.prompts)
     cluster = settings.cluster
-    scorer = (KazakhScorer, settings.kazakh.filters.meaning_model, "cuda" if cluster.scorers.gpus else "cpu")
-    pools = [
-        *engine_pools(settings, [Role.WRITER]),
-        Pool(SCORERS, partial(BatchWorker.open, *scorer), cluster.scorers),
-        lexical_pool(mine, settings),
-    ]
+    pools = [*engine_pools(settings, [Role.WRITER]), *_judging_pools(mine, settings)]
     if settings.kazakh.max_pairs:
         cluster = cluster.model_copy(update={"runners": 1, "max_runners": 1})
     return Job(pools, partial(_writing, settings, run), cluster, settings.limits)
+
+
+def checking_job(mine: Mine, settings: Settings) -> Job:
+    return Job(
+        _judging_pools(mine, settings), partial(_checking, settings), settings.cluster, settings.limits
+    )
 
 
 def tally_with_begun(run: Run) -> Tally:
@@ -60,6 +62,21 @@ def tally_with_begun(run: Run) -> Tally:
     staged = {entry.name for entry in run.place.list("staged")}
     begun = (run.begun(shard) for shard in run.pending() if shard.begun_file in staged)
     return sum((Tally.of(each.table) for each in begun if each), Ledger(run, run.committed()).tally)
+
+
+def _judging_pools(mine: Mine, settings: Settings) -> list[Pool]:
+    scorers = settings.cluster.scorers
+    scorer = (KazakhScorer, settings.kazakh.filters.meaning_model, "cuda" if scorers.gpus else "cpu")
+    return [Pool(SCORERS, partial(BatchWorker.open, *scorer), scorers), lexical_pool(mine, settings)]
+
+
+def _judge(settings: Settings, pools: Mapping[str, Call]) -> Judge:
+    check = batched(pools[LEXICAL], "check", settings.cluster.lexical)
+    return Judge(check, batched(pools[SCORERS], "meaning", settings.cluster.scorers), settings.kazakh.filters)
+
+
+def _checking(settings: Settings, pools: Mapping[str, Call]) -> Checking:
+    return Checking(_judge(settings, pools))
 
 
 def _counting(pools: Mapping[str, Call]) -> Counting:
@@ -73,8 +90,7 @@ def _storing(pools: Mapping[str, Call]) -> Writing:
 def _writing(settings: Settings, run: Run | None, pools: Mapping[str, Call]) -> Writing:
     writer = PairWriter(
         generate=partial(pools[Role.WRITER], "generate"),
-        check=batched(pools[LEXICAL], "check", settings.cluster.lexical),
-        meaning=batched(pools[SCORERS], "meaning", settings.cluster.scorers),
+        judge=_judge(settings, pools),
         settings=settings.kazakh,
         prompts=settings.prompts,
         seed=settings.seed,

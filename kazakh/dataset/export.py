@@ -1,6 +1,6 @@
 """A run's kept pairs as a data set that `datasets` loads: three splits in two formats, and a card."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,19 @@ import pyarrow.compute as pc
 from jinja2 import StrictUndefined, Template
 
 from ...corpus.places import Place, open_place
-from ...corpus.store import Run, Shard
+from ...corpus.store import Run
 from ...corpus.writers import WRITERS
 from ...rules.errors import UsageError
 from ..mining.mine import FUNNEL, Mine
 from ..prompt import kazakh_messages
 from ..settings import SERVED, KazakhSettings
-from ..summary import summarise
+from ..summary import is_check, summarise
 from ..text import tokens_of
 from ..verdict.filters import PairStatus
 from .splits import SPLITS, Row, Splitter, make_splitter
+
+Tables = Callable[[Sequence[str]], Iterator[pa.Table]]
+"""Reads some columns of the chosen rows, and gives the same rows each time."""
 
 _FORMATS = (".jsonl", ".parquet")
 _CARD = "README.md"
@@ -50,23 +53,25 @@ class Side:
         self.vocabulary.update(tokens)
 
 
-def write_dataset(run_url: str, folder: str, say: Callable[[str], object]) -> dict[str, int]:
+def write_dataset(run: Run, tables: Tables, folder: str, say: Callable[[str], object]) -> dict[str, int]:
     """Returns the pairs in each split. A split with none has no files, as `datasets` refuses empty ones."""
-    run, place = Run(run_url), open_place(folder)
-    manifest = run.manifest()
+    manifest, place = run.manifest(), open_place(folder)
     _check_folder(place, run)
     settings = KazakhSettings.model_validate(manifest.settings["kazakh"])
-    kept = _Kept(run, run.committed(), settings, manifest.settings["prompts"])
+    kept = _Kept(tables, settings, manifest.settings["prompts"])
     if next(kept.rows(), None) is None:
-        raise UsageError(f"{run.url} has no kept pairs; export its rows to a file to see why")
+        raise UsageError(
+            f"{run.url} has no kept pairs among those chosen; export its rows to a file to see why"
+        )
     text_files = {file.name for file in manifest.inputs if file.row_unit}
     splitter = make_splitter(kept.rows, text_files, settings.splits)
     sides = kept.statistics(splitter)
     by_row = bool(text_files and not splitter.whole_files)
     mining = Mine(run.url, settings).counts(FUNNEL) or {}
     card = {"manifest": manifest, "settings": settings, "sides": sides, "by_row": by_row, "served": SERVED}
+    card |= {"checked": is_check(manifest), "finished": run.finished()}
     # The card comes first, as the mark by which a second attempt knows the folder for ours.
-    place.replace(_CARD, _card(**card, summary=summarise(run, mining), finished=run.finished()))
+    place.replace(_CARD, _card(**card, summary=summarise(run, mining)))
     place.delete(split + suffix for split in SPLITS for suffix in _FORMATS)
     for split in sides:
         for suffix in _FORMATS:
@@ -81,10 +86,7 @@ def write_dataset(run_url: str, folder: str, say: Callable[[str], object]) -> di
 
 @dataclass(frozen=True, slots=True)
 class _Kept:
-    """Of fixed shards, so that every pass over a run that is still going sees the same rows."""
-
-    run: Run
-    shards: list[Shard]
+    read: Tables
     settings: KazakhSettings
     prompts: dict[str, str]
 
@@ -111,7 +113,7 @@ class _Kept:
         return row | {"messages": [*asked, answer], "reference": row["simplified"]}
 
     def _by_shard(self) -> Iterator[list[Row]]:
-        for table in self.run.tables(["status", "id", "source_file", "original", "simplified"], self.shards):
+        for table in self.read(["status", "id", "source_file", "original", "simplified"]):
             yield table.filter(pc.equal(table["status"], PairStatus.KEPT.value)).to_pylist()
 
 

@@ -50,5 +50,5 @@ def _about(wanted: float, sizes: Counter[int]) -> list[int]:
 
 
 def _bucket(row: Row, whole_files: Collection[str]) -> int:
-    document = row["source_file"] if row["source_file"] in whole_files else row["id"].rpartition("#")[0]
+    document = row["source_file"] if row["source_file"] in whole_files else row["id"].rsplit("#", 1)[0]
     return int.from_bytes(blake2b(document.encode(), digest_size=2).digest())

@@ -8,12 +8,10 @@ from typing import NamedTuple
 from ..morphology.analysis import Stems, analyse
 from ..morphology.closed import CONJUNCTIONS, FIXED
 from ..settings import MiningSettings, WordSettings
-from ..text import is_word, split_sentences, tokens_of
+from ..text import is_word, tokens_of
 
 # A word is at most 1 of evidence for its own stem, so more than this has come from elsewhere.
 _ATTESTED = 1.15
-# A word score one lower counts for as much as sentences a fifth shorter.
-_GAIN_PER_SCORE = 0.2
 
 
 class Word(NamedTuple):
@@ -49,8 +47,6 @@ class Lexicon:
 
     scores: Mapping[str, float]
     common: Collection[str]
-    names: Collection[str]
-    """Stems that the corpus writes with a capital wherever they stand."""
     stems: Stems
     settings: WordSettings
 
@@ -73,16 +69,6 @@ def is_involved(length: int, tokens: Sequence[str], settings: MiningSettings) ->
     return length > settings.token_limit or _conjunctions(tokens) >= settings.conjunction_limit
 
 
-def simplicity_gain(source: str, output: str, lexicon: Lexicon) -> float:
-    """The log of how many times shorter the sentences have become, plus the fall in the mean word score."""
-    shorter = log(_sentence_length(source) / _sentence_length(output))
-    easier = lexicon.features(source).word_score - lexicon.features(output).word_score
-    return shorter + _GAIN_PER_SCORE * easier
-
-
-def _sentence_length(text: str) -> float:
-    return max(len(tokens_of(text)), 1) / max(len(split_sentences(text)), 1)
-
-
 def _conjunctions(tokens: Sequence[str]) -> int:
-    return sum(map(CONJUNCTIONS.__contains__, tokens))
+    """A sentence that opens with "мен" begins "I", not "and"."""
+    return sum(map(CONJUNCTIONS.__contains__, tokens)) - ("мен" in tokens[:1])

@@ -12,7 +12,7 @@ from ...corpus.records import Record
 from ..pairs import SOURCE
 from ..repair import repair
 from ..settings import MiningSettings
-from ..text import is_kazakh, is_word, split_sentences, tokens_of
+from ..text import is_kazakh, is_noisy, is_word, split_sentences, tokens_of
 from .complexity import is_involved
 
 OPENER = "^"
@@ -33,6 +33,7 @@ class Scan(NamedTuple):
     sentences: int = 0
     not_kazakh: int = 0
     too_long: int = 0
+    noisy: int = 0
 
 
 def sentences_in(text: str) -> list[str]:
@@ -42,10 +43,13 @@ def sentences_in(text: str) -> list[str]:
 
 
 def scan(text: str, settings: MiningSettings) -> Scan:
-    sentences, words, involved, too_long = sentences_in(text), [], [], 0
+    sentences, words, involved, too_long, noisy = sentences_in(text), [], [], 0, 0
     for number, sentence in enumerate(sentences, 1):
         tokens = tokens_of(sentence)
         if not is_kazakh(sentence, tokens):
+            continue
+        if is_noisy(sentence):
+            noisy += 1
             continue
         words.append(OPENER + " ".join(tokens))
         length = sentence.count(" ") + 1
@@ -53,7 +57,8 @@ def scan(text: str, settings: MiningSettings) -> Scan:
             too_long += 1
         elif is_involved(length, [tokens[0].lower(), *tokens[1:]], settings):
             involved.append((number, sentence))
-    return Scan(" ".join(words), involved, len(sentences), len(sentences) - len(words), too_long)
+    not_kazakh = len(sentences) - len(words) - noisy
+    return Scan(" ".join(words), involved, len(sentences), not_kazakh, too_long, noisy)
 
 
 def counts_table(rows: Sequence[tuple[Record, Scan]]) -> pa.Table:
@@ -66,7 +71,7 @@ def counts_table(rows: Sequence[tuple[Record, Scan]]) -> pa.Table:
         for number, text in found.involved
     ]
     seen["involved"] = len(sentences)
-    for name in ("sentences", "not_kazakh", "too_long"):
+    for name in ("sentences", "not_kazakh", "too_long", "noisy"):
         seen[name] = sum(getattr(found, name) for _, found in rows)
     kazakh = [counted for counted in words.items() if is_word(counted[0].lstrip(OPENER).lower())]
     return pa.table([[kazakh], [list(seen.items())], [sentences]], schema=_SCHEMA)

@@ -85,9 +85,7 @@ def stems_from(table: pa.Table) -> Stems:
 def lexicon_from(words: pa.Table, stems: Stems, settings: WordSettings) -> Lexicon:
     scores = dict(zip(words["word"].to_pylist(), words["score"].to_pylist(), strict=True))
     common = frozenset(words["word"].filter(words["common"]).to_pylist())
-    return Lexicon(
-        scores, common, frozenset(words["stem"].filter(words["name"]).to_pylist()), stems, settings
-    )
+    return Lexicon(scores, common, stems, settings)
 
 
 def read_stem_lists(urls: Iterable[str]) -> set[str]:

@@ -16,8 +16,12 @@ class Reading(NamedTuple):
     contexts: int
     probability: float
     suffixes: tuple[str, ...]
-    last: str = END
-    """The name of the last suffix."""
+    names: tuple[str, ...] = ()
+    """Of the suffixes, as the grammar has them."""
+
+    @property
+    def last(self) -> str:
+        return self.names[-1] if self.names else END
 
 
 class _Chain(NamedTuple):
@@ -26,7 +30,7 @@ class _Chain(NamedTuple):
     probability: float
     """Given its first suffix."""
     suffixes: tuple[str, ...]
-    last: str
+    names: tuple[str, ...]
 
 
 class _Alternation(NamedTuple):
@@ -72,7 +76,7 @@ def _index_forms() -> dict[str, dict[tuple[str, int], int]]:
 
 
 _FORMS = _index_forms()
-_NO_SUFFIX = _Chain(END, ANY, 1, (), END)
+_NO_SUFFIX = _Chain(END, ANY, 1, (), ())
 _LONGEST_FORM = max(map(len, _FORMS))
 _BY_LETTER = {
     one.written: [each for each in _ALTERNATIONS if each.written == one.written] for one in _ALTERNATIONS
@@ -128,7 +132,7 @@ def _readings(letters: str) -> tuple[Reading, ...]:
                 probability = FOLLOWS[kind].get(chain.first, 0) * chain.probability * change.odds
                 key = (change.stem_end, kind == VERB, chain.contexts & allowed)
                 if key[2] and probability > (best[key].probability if key in best else 0):
-                    best[key] = Reading(*key, probability, chain.suffixes, chain.last)
+                    best[key] = Reading(*key, probability, chain.suffixes, chain.names)
     return tuple(best.values())
 
 
@@ -158,13 +162,13 @@ def _chains(letters: str) -> tuple[_Chain, ...]:
         for (name, leaves), needs in _FORMS[form].items():
             follows = FOLLOWS[name]
             ways = [
-                (follows.get(chain.first, 0) * chain.probability, chain.suffixes, chain.last)
-                for chain in (_chains(rest) if rest else [_Chain(END, ANY, 1, (), name)])
+                (follows.get(chain.first, 0) * chain.probability, chain.suffixes, chain.names)
+                for chain in (_chains(rest) if rest else [_NO_SUFFIX])
                 if chain.contexts & leaves
             ]
-            probability, suffixes, last = max(ways, default=(0, (), END))
+            probability, suffixes, names = max(ways, default=(0, (), ()))
             if probability:
-                chains.append(_Chain(name, needs, probability, (form, *suffixes), last))
+                chains.append(_Chain(name, needs, probability, (form, *suffixes), (name, *names)))
     return tuple(chains)
 
 

@@ -91,6 +91,26 @@ SUFFIXES = {
     "do, all polite": _forms("- ы", "ңыздар"),
 }
 
+DERIVATIONS = {
+    (NOUN, NOUN): (
+        *(_forms("л л д д д т", body) for body in ("ық", "ы", "ас", "ау")),
+        *(_forms(_G, body) for body in ("ы", "ер")),
+        *map(_forms, ("шы", "шыл", "ша", "сыз")),
+        _forms(_D, "ай"),
+    ),
+    (NOUN, VERB): tuple(_forms("л л д д д т", body) for body in ("а", "ан", "ас")),
+    (VERB, NOUN): (
+        _forms("- ы", "с"),
+        _forms("- ы", "м"),
+        _forms("ушы"),
+        _forms(_M, "аушы"),
+        _forms("улы"),
+        _forms(_G, "ыш"),
+    ),
+    (VERB, VERB): (_forms("- ы", "с"), _forms("- ы", "н"), SUFFIXES["causative"], SUFFIXES["passive"]),
+}
+"""The productive suffixes that make a new stem, by the class of the old stem and of the new."""
+
 Weights = dict[str, float]
 
 

@@ -10,6 +10,8 @@ from .analysis import readings
 from .closed import NUMERALS
 
 _TOKEN = re.compile(r"(?P<digits>\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,]\d+)?)(?:-[^\W\d]+)?|[^\W\d_]+|\S")
+# An item's number in a list, and "one or two".
+_NO_QUANTITY = re.compile(r"^\d{1,2}\) |\bбір-екі\b")
 _ORDINAL = re.compile("(?:[ыі]?нш[ыі]|сыншы)[^\\W\\d]*$")
 _COLLECTIVES = {"біреу": 1, "екеу": 2, "үшеу": 3, "төртеу": 4, "бесеу": 5, "алтау": 6, "жетеу": 7}
 _OTHER_FORMS = _COLLECTIVES | {"қырқ": 40, "қос": 2}
@@ -27,7 +29,7 @@ class Numbers:
 
 
 def numbers_in(text: str) -> Numbers:
-    found = list(_numbers(text.lower()))
+    found = list(_numbers(_NO_QUANTITY.sub(" ", text.lower())))
     return Numbers(frozenset(value for value, sure in found if sure), frozenset(value for value, _ in found))
 
 

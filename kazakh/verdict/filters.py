@@ -1,18 +1,22 @@
-"""The checks that a simplified sentence must pass to become a training pair. Meaning is judged elsewhere."""
+"""The rules that a simplified sentence must pass to become a training pair. They need no model."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
+from math import log
 
-from ..mining.complexity import Lexicon, simplicity_gain
-from ..morphology.analysis import analyse, readings
-from ..morphology.closed import PREDICATES
+from ..mining.complexity import Lexicon
+from ..morphology.closed import FIXED, PREDICATES
 from ..morphology.grammar import FINITE
-from ..morphology.numerals import is_numeral, numbers_in
+from ..morphology.numerals import numbers_in
 from ..settings import FilterSettings
-from ..text import is_kazakh, tokens_of
+from ..text import is_kazakh, split_sentences, tokens_of
+from .invented import made_up_words
+from .names import changed_names, swapped_roles
+from .polarity import Claims, changed_negations, opposites
+from .tokens import Token, forms_of, read
 
 
 class PairStatus(StrEnum):
@@ -33,9 +37,15 @@ class Flaw(StrEnum):
     TOO_SHORT = "too_short"
     NUMBER_CHANGED = "number_changed"
     NAME_CHANGED = "name_changed"
+    NEGATION_CHANGED = "negation_changed"
+    OPPOSITE = "opposite"
+    ROLES_SWAPPED = "roles_swapped"
+    MADE_UP_WORD = "made_up_word"
     NOT_SIMPLER = "not_simpler"
     MEANING_CHANGED = "meaning_changed"
     PROMPT_TOO_LONG = "prompt_too_long"
+    REFUSED = "refused"
+    SOURCE_TOO_LONG = "source_too_long"
     CRASHED = "crashed"
 
 
@@ -43,27 +53,54 @@ class Flaw(StrEnum):
 class Check:
     flaw: Flaw | None = None
     detail: str = ""
-    """The numbers or names at fault."""
+    """The words or numbers at fault."""
     gain: float | None = None
+    risk: float = 1.0
+    """That it says something false or has lost a main point."""
 
 
 _CLOSED = re.compile(r"[.!?…][\s»”\"')\]]*$")
-_OPENING = re.compile(r"(?:^|[.!?…:«“\"(—–]|\s-)[^\w]*([^\W_]+(?:-[^\W_]+)*)")
 _FOREIGN = re.compile(r"(?![\u0400-\u04ff])[^\W\d_]")
+_SAID, _DASHES = ("деді", "дейді", "деген", "депті", "сұрады"), ("—", "–", "-")
 # Words that agree in this many first letters are taken for forms of one stem.
 _ROOT = 3
+# Of a fault that the rules miss, for each word form that the source lacks. It makes the mean risk of
+# KazSim's kept pairs equal to the share of them that a model, reading them, found at fault.
+_RISK_PER_WORD = 0.03
 
 
 def check_pair(source: str, output: str, lexicon: Lexicon, settings: FilterSettings) -> Check:
-    before, after = tokens_of(source.lower()), tokens_of(output.lower())
-    if flaw := _flaw_of_form(source, output, before, after, settings):
-        return Check(flaw)
-    if changed := _changed_numbers(source, output):
-        return Check(Flaw.NUMBER_CHANGED, changed)
-    if changed := ", ".join([*_lost_names(source, after, lexicon), *_lost_names(output, before, lexicon)]):
-        return Check(Flaw.NAME_CHANGED, changed)
-    gain = simplicity_gain(source, output, lexicon)
-    return Check(None if gain >= settings.min_gain else Flaw.NOT_SIMPLER, gain=gain)
+    old, new = tokens_of(source.lower()), tokens_of(output.lower())
+    if flaw := _flaw_of_form(source, output, old, new, settings):
+        return Check(flaw, risk=float(flaw != Flaw.COPY))
+    before, after = read(source), read(output)
+    if _lost_predicate(before, after):
+        return Check(Flaw.TRUNCATED)
+    for flaw, words in _changes(source, output, before, after, lexicon):
+        if words:
+            return Check(flaw, ", ".join(dict.fromkeys(words)))
+    gain = log(_burden(source, before) / _burden(output, after))
+    risk = 1 - (1 - _RISK_PER_WORD) ** max(len(set(new) - set(old)), 1)
+    return Check(None if gain >= settings.min_gain else Flaw.NOT_SIMPLER, gain=gain, risk=risk)
+
+
+def _changes(
+    source: str, output: str, before: Sequence[Token], after: Sequence[Token], lexicon: Lexicon
+) -> Iterator[tuple[Flaw, list[str]]]:
+    yield Flaw.NUMBER_CHANGED, _changed_numbers(source, output)
+    yield Flaw.NAME_CHANGED, changed_names(before, after)
+    claims = Claims.of(before), Claims.of(after)
+    yield Flaw.NEGATION_CHANGED, changed_negations(*claims)
+    yield Flaw.OPPOSITE, opposites(*claims)
+    yield Flaw.ROLES_SWAPPED, swapped_roles(before, after)
+    yield Flaw.MADE_UP_WORD, made_up_words(before, after, lexicon)
+
+
+def _burden(text: str, tokens: Sequence[Token]) -> float:
+    """Letters in a sentence. A word whose stem is not an everyday one counts twice."""
+    return max(sum(len(token.word) * (2 - token.common) for token in tokens), 1) / max(
+        len(split_sentences(text)), 1
+    )
 
 
 def _flaw_of_form(
@@ -83,20 +120,26 @@ def _flaw_of_form(
         return Flaw.TRUNCATED
     if len(output) < settings.min_length * len(source):
         return Flaw.TOO_SHORT
-    if _lost_ending(before, after) > settings.max_lost_ending or _lost_predicate(before, after):
+    if _lost_ending(before, after) > settings.max_lost_ending:
         return Flaw.TRUNCATED
     return None
 
 
-def _lost_predicate(before: list[str], after: list[str]) -> bool:
-    """A Kazakh sentence ends in its predicate, so an output that stops at another word has broken off."""
-    ends_alike = after[-1][:_ROOT] in {word[:_ROOT] for word in before[-2:]}
-    return bool(before) and _is_predicate(before[-1]) and not ends_alike and not _is_predicate(after[-1])
+def _lost_predicate(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    """A Kazakh sentence ends in its predicate, so an output that stops at another word has broken off.
+
+    The speaker may follow "said", and a noun or an adjective is a predicate after a dash, or if it is new.
+    """
+    last = after[-1]
+    if not before or not _is_predicate(before[-1]) or _is_predicate(last) or forms_of(last, before[-2:]):
+        return False
+    if any(token.word in _SAID or token.pause[-1:] in _DASHES for token in after[-4:-1]):
+        return False
+    return bool(forms_of(last, before) or last.word in FIXED or last.reading.last not in ("", "its"))
 
 
-def _is_predicate(word: str) -> bool:
-    finite = (reading.last in FINITE for _, reading in readings(word))
-    return word in PREDICATES or any(finite)
+def _is_predicate(token: Token) -> bool:
+    return token.word in PREDICATES or token.stem in ("е", "жат") or token.reading.last in FINITE
 
 
 def _adds_foreign_words(before: list[str], after: list[str]) -> bool:
@@ -128,26 +171,7 @@ def _lost_ending(before: list[str], after: list[str]) -> float:
     return (len(old) - 1 - last - 2 * reworded) / max(len(old), 1)
 
 
-def _changed_numbers(source: str, output: str) -> str:
+def _changed_numbers(source: str, output: str) -> list[str]:
     before, after = numbers_in(source), numbers_in(output)
     changed = (before.certain - after.possible) | (after.certain - before.possible)
-    return ", ".join(f"{float(value):.15g}" for value in sorted(changed))
-
-
-def _lost_names(text: str, other: list[str], lexicon: Lexicon) -> Iterator[str]:
-    """A capital where a sentence opens is a name only if the corpus knows it for one."""
-    openers = set(_OPENING.findall(text))
-    parts = {part for word in other for part in word.split("-")}
-    for token in dict.fromkeys(tokens_of(text)):
-        word = token.lower()
-        if token[0].isupper() and len(token) > 1 and not is_numeral(word):
-            stem = analyse(word, lexicon.stems).stem
-            if (token not in openers or stem in lexicon.names) and not _is_among(stem, parts):
-                yield token
-
-
-def _is_among(stem: str, words: set[str]) -> bool:
-    """A long name's last letter may be voiced, or be a suffix that was misread."""
-    head = stem.partition("-")[0]
-    start = head[:-1] if len(head) > 4 or head.endswith(("қ", "к", "п")) else head
-    return any(word.startswith(start) for word in words)
+    return [f"{float(value):.15g}" for value in sorted(changed)]

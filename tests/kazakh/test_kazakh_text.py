@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from levelmill.kazakh.mining.counts import sentences_in
+from levelmill.kazakh.mining.counts import scan, sentences_in
 from levelmill.kazakh.repair import repair
+from levelmill.kazakh.settings import MiningSettings
 from levelmill.kazakh.text import is_kazakh, split_sentences, tokens_of
 
 PIECES = ["бала", "Ол", "ж.", "А.", ".", "?", "—", "-", " ", " ", "\n", "«", "»", "i", "c", "5", "\u00ad"]
@@ -14,6 +15,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
     [
         ("бiр кiсi келдi", "бір кісі келді"),
         ("Aлмaты қaлacы", "Алматы қаласы"),
+        ("Оныњ ќасындаѓы ±зын µзен", "Оның қасындағы ұзын өзен"),
         ("iшi", "іші"),
         ("мəселе", "мәселе"),
         ("кітап\u00adхана", "кітапхана"),
@@ -29,7 +31,16 @@ def test_repair_mends(written, mended):
 
 
 @pytest.mark.parametrize(
-    "text", ["Apple-дің iPhone-ы", "XIX ғасыр", "Opelдің", "C дәрумені", "copy, ace", "ата-ана"]
+    "text",
+    [
+        "Apple-дің iPhone-ы",
+        "XIX ғасыр",
+        "Opelдің",
+        "C дәрумені",
+        "copy, ace",
+        "ата-ана",
+        "Тој ќе дојде со својата коњица",
+    ],
 )
 def test_repair_leaves_real_latin_and_hyphens(text):
     assert repair(text) == text
@@ -41,6 +52,7 @@ def test_repair_leaves_real_latin_and_hyphens(text):
         ["Ақын 1845 ж. Семей маңында туған.", "Ол көп оқыды."],
         ["Кітапты А. Байтұрсынұлы мен М.О. Әуезов жазды.", "Біз оқыдық."],
         ["Алма, өрік т.б. жеміс өседі.", "Бидай, арпа т.б.", "Олар сатылады."],
+        ["Дәптер, қалам т.б.", "Мектеп ашылды, ән айтылды т.с.с.", "Қонақтар тарады."],
         ["Оған проф. Сәтбаев 2,5 млн. теңге берді."],
         ["— Қайда барасың? — деп сұрады.", "— Ауылға! — деді бала."],
         ["- Келдің бе? - деді ол.", "- Келдім."],
@@ -49,6 +61,30 @@ def test_repair_leaves_real_latin_and_hyphens(text):
 )
 def test_sentences(sentences):
     assert split_sentences(" ".join(sentences)) == sentences
+
+
+def test_sentences_glued_at_a_stop_are_two():
+    sentences = ["Олар техниканы өздері тапты.", "Ата-аналары бұл бастаманы қолдады."]
+    assert split_sentences("".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "noisy"),
+    [
+        ("Бұл мешіт (ыы) ең үлкен.", True),
+        ("Ол ережені (сақта) сақтамаған.", True),
+        ("Бұл ақпарат [ noise ] ескірді.", True),
+        ("Оныњ қасында ±зақ отырды.", True),
+        ("Ол егіншілікпен (бидай) айналысты, қателігі ±5 µм.", False),
+    ],
+)
+def test_noise_is_set_aside(text, noisy):
+    assert scan(text, MiningSettings()).noisy == noisy
+
+
+def test_a_particle_is_no_conjunction():
+    assert not scan("Мен де, оның әкесі де кеше қалаға барып келдік.", MiningSettings()).involved
+    assert scan("Мен барып келдім, бірақ әкесі мен шешесі үйде қалды.", MiningSettings()).involved
 
 
 def test_wrapped_lines_are_joined_and_a_title_is_left_out():
@@ -83,7 +119,7 @@ def test_language(text, kazakh):
 def test_splitting_loses_no_word(text):
     sentences = split_sentences(text)
     assert all(sentences)
-    assert " ".join(sentences).split() == text.split()
+    assert "".join(sentences).replace(" ", "") == "".join(text.split())
     assert "\u00ad" not in repair(text)
 
 

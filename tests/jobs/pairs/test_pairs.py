@@ -58,6 +58,51 @@ def test_mining_the_example_from_the_command_line(tmp_path, capsys):
     assert "no kept pairs" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("encoding", ["kz1048", "ptcp154"])
+def test_a_kazakh_code_page_is_read_as_itself(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes(EXAMPLE.read_text().encode(encoding, "ignore"))
+    assert results(mine(tmp_path / "a.txt", tmp_path / "run").url)[0]["original"] in EXAMPLE.read_text()
+
+
+def test_checking_pairs_that_bring_their_own_rewrite(tmp_path, capsys):
+    sound = sentence(0).replace(" барды, ", " барды. Сосын ")
+    reworded = sound.replace("Сосын", "Содан кейін олар тағы")
+    rewrites = [sound, sound.replace("келді", "келмеді"), None, sentence(0), reworded]
+    rows = [
+        {"id": n, "original": sentence(0), "simplified": text, "by": "x"} for n, text in enumerate(rewrites)
+    ]
+    rows.append({"id": 5, "original": sentence(0) * 20, "simplified": sound})
+    (source := tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (config := tmp_path / "config.yaml").write_text(json.dumps(LIGHT))
+    run = str(tmp_path / "run")
+    command = [str(source), "-o", run, "--config", str(config), "--preset", "cpu"]
+    for _ in range(2):
+        assert cli(["check", *command, "--language", "kk"]) == 0
+    rows = results(run)
+    assert [row["reason"] for row in rows] == [
+        None,
+        "negation_changed",
+        "empty_reply",
+        "copy",
+        None,
+        "source_too_long",
+    ]
+    assert [row["risk"] for row in rows[1:4]] == [1, None, 0] and 0 < rows[0]["risk"] < rows[4]["risk"] < 1
+    assert (rows[1]["doubt"], rows[1]["rejected_text"], rows[0]["simplified"]) == (
+        "келмеді",
+        rewrites[1],
+        sound,
+    )
+    assert (rows[4]["id"], rows[4]["source_row"], json.loads(rows[4]["extra"])) == ("4", 5, {"by": "x"})
+    assert cli(["export", run, "-o", str(tmp_path / "review.csv"), "--review"]) == 0
+    assert "Содан кейін" in (tmp_path / "review.csv").read_text().splitlines()[1]
+    assert cli(["export", run, "-o", str(tmp_path / "set"), "--max-risk", str(rows[0]["risk"])]) == 0
+    assert json.loads((tmp_path / "set/train.jsonl").read_text())["reference"] == sound
+    assert "mined" not in (tmp_path / "set/README.md").read_text()
+    assert cli(["pairs", *command, "--mine-only"]) == 2
+    assert "cannot resume" in capsys.readouterr().err
+
+
 def test_with_no_kazakh_model_it_stops_before_writing_anything(tmp_path, capsys):
     assert cli(["pairs", str(EXAMPLE), "-o", str(tmp_path / "run"), "--preset", "cpu"]) == 2
     assert "--model" in capsys.readouterr().err
