@@ -30,9 +30,9 @@ available_node_types:
       MetadataOptions: &metadata {HttpTokens: required}
       BlockDeviceMappings: &disk
         - DeviceName: /dev/sda1
-          Ebs: {VolumeSize: 200, VolumeType: gp3, Encrypted: true}
+          Ebs: {VolumeSize: 200, VolumeType: gp3, Throughput: 500, Encrypted: true}
 
-  engine:  # one L40S of 48 GB
+  engine: &engine  # one L40S of 48 GB
     min_workers: 0
     max_workers: 64
     resources: {CPU: 4, GPU: 1}
@@ -45,7 +45,7 @@ available_node_types:
       MetadataOptions: *metadata
       BlockDeviceMappings: *disk
 
-  scorers:  # one L4 of 24 GB
+  scorers: &scorers  # one L4 of 24 GB
     min_workers: 0
     max_workers: 12
     resources: {CPU: 4, GPU: 1}
@@ -54,7 +54,7 @@ available_node_types:
       <<: *worker
       InstanceType: g6.xlarge
 
-  cpu:  # shard runners and the lexical pool
+  cpu: &cpu  # shard runners and the lexical pool
     min_workers: 0
     max_workers: 16
     resources: {CPU: 16}
@@ -63,13 +63,25 @@ available_node_types:
       <<: *worker
       InstanceType: m6i.4xlarge
 
+  # For when a type above has no spot capacity. `max_workers` at the top bounds them all.
+  engine-2:
+    <<: *engine
+    resources: {CPU: 8, GPU: 1}
+    node_config: {<<: *worker, InstanceType: g6e.2xlarge}
+  scorers-2:
+    <<: *scorers
+    node_config: {<<: *worker, InstanceType: g5.xlarge}
+  cpu-2:
+    <<: *cpu
+    node_config: {<<: *worker, InstanceType: m5.4xlarge}
+
 # scripts/submit builds the wheel. The head passes its copy on, so every node has the head's version.
 file_mounts:
   ~/levelmill-dist: ./dist/cluster
 
 setup_commands:
   - test -x ~/uv/bin/uv || python3 -m pip install --target ~/uv uv
-  - test -d ~/venv || ~/uv/bin/uv venv --python 3.11 ~/venv
+  - test -d ~/venv || ~/uv/bin/uv venv --python 3.11.13 ~/venv  # Ray needs one patch version
   - grep -q venv/bin ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH RAY_USAGE_STATS_ENABLED=0' >> ~/.bashrc
   - >-
     ~/uv/bin/uv pip install --python ~/venv --exclude-newer "$(cat ~/levelmill-dist/built)"

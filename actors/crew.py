@@ -45,8 +45,12 @@ async def run_shards(
     on_commit: Callable[[Shard], None] = lambda shard: None,
 ) -> None:
     """Commits every shard. `on_progress` is told the rows done so far, from when the models are ready."""
-    spending = Spending(job.limits, job.began)
+    spending = Spending(job.limits, job.began, run.place)
+    if spending.stopped:
+        raise spending.outage()
     async with AsyncExitStack() as stack:
+        spending.save()
+        stack.callback(spending.save)
         try:
             async with asyncio.timeout(spending.deadline and spending.deadline - time.monotonic()):
                 site = await stack.enter_async_context(_open(job.pools, job.cluster, job.limits))

@@ -76,6 +76,8 @@ class Dispatcher:
             while self._left and (self._seats or not self._spending.stopped):
                 await self._staff(group, lambda: self._site.runner(run, make_work))
                 self._on_progress(self._rows_done())
+                if self._spending.unsaved:
+                    await asyncio.to_thread(self._spending.save)
                 self._spending.check()
                 self._stop_if_stuck()
                 if self._left and self._causes[None] < FAILURES_TO_STOP:

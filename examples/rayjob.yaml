@@ -1,6 +1,6 @@
-# One levelmill run on Kubernetes with KubeRay 1.5 or later: kubectl apply -f examples/rayjob.yaml
+# One levelmill run on Kubernetes with KubeRay 1.5.1 or later: kubectl apply -f examples/rayjob.yaml
 # It has never been run on a real cluster. Replace what holds YOUR. The image needs `pip install ".[gpu]"`,
-# and the service account needs the bucket.
+# wget for KubeRay's probes and a C compiler for vLLM's kernels. The service account needs the bucket.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -8,10 +8,12 @@ metadata:
 spec:
   entrypoint: >-
     levelmill simplify s3://YOUR-BUCKET/corpus/ -o s3://YOUR-BUCKET/run --target B1
-    --ray auto --preset gpu --max-gpus 16
+    --ray auto --preset gpu --max-gpus 16 --max-hours 10
   shutdownAfterJobFinishes: true
-  # The same command resumes. With --max-hours or --max-tokens set this to 0, or each try spends them again.
-  backoffLimit: 2
+  # Each try resumes. Those with one LEVELMILL_SUBMISSION share --max-hours and --max-tokens.
+  backoffLimit: 5
+  runtimeEnvYAML: |
+    env_vars: {LEVELMILL_SUBMISSION: night-1}
   rayClusterSpec:
     rayVersion: "2.61.0"
     enableInTreeAutoscaling: true
@@ -27,7 +29,7 @@ spec:
             - name: ray
               image: &image YOUR-REGISTRY/levelmill:0.1.0
               resources:
-                limits: {cpu: 4, memory: 16Gi}
+                limits: {cpu: 4, memory: 16Gi, ephemeral-storage: 20Gi}
     workerGroupSpecs:
       - groupName: engine
         labels: {levelmill/node: engine}
@@ -36,14 +38,19 @@ spec:
         template:
           spec:
             serviceAccountName: YOUR-ACCOUNT
-            nodeSelector: {node.kubernetes.io/instance-type: g6e.xlarge}
+            affinity:
+              nodeAffinity:
+                requiredDuringSchedulingIgnoredDuringExecution:
+                  nodeSelectorTerms:
+                    - matchExpressions:
+                        - {key: node.kubernetes.io/instance-type, operator: In, values: [g6e.xlarge, g6e.2xlarge]}
             tolerations: &gpu
               - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
             containers:
               - name: ray
                 image: *image
                 resources:
-                  limits: {cpu: 3, memory: 26Gi, nvidia.com/gpu: 1}
+                  limits: {cpu: 3, memory: 26Gi, ephemeral-storage: 60Gi, nvidia.com/gpu: 1}
       - groupName: scorers
         labels: {levelmill/node: scorers}
         minReplicas: 0
@@ -51,13 +58,18 @@ spec:
         template:
           spec:
             serviceAccountName: YOUR-ACCOUNT
-            nodeSelector: {node.kubernetes.io/instance-type: g6.xlarge}
+            affinity:
+              nodeAffinity:
+                requiredDuringSchedulingIgnoredDuringExecution:
+                  nodeSelectorTerms:
+                    - matchExpressions:
+                        - {key: node.kubernetes.io/instance-type, operator: In, values: [g6.xlarge, g5.xlarge]}
             tolerations: *gpu
             containers:
               - name: ray
                 image: *image
                 resources:
-                  limits: {cpu: 3, memory: 12Gi, nvidia.com/gpu: 1}
+                  limits: {cpu: 3, memory: 12Gi, ephemeral-storage: 30Gi, nvidia.com/gpu: 1}
       - groupName: cpu
         labels: {levelmill/node: cpu}
         minReplicas: 0
@@ -69,4 +81,4 @@ spec:
               - name: ray
                 image: *image
                 resources:
-                  limits: {cpu: 8, memory: 28Gi}
+                  limits: {cpu: 8, memory: 28Gi, ephemeral-storage: 10Gi}

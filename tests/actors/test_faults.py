@@ -1,5 +1,7 @@
 """Bad rows, dead engines and spending limits, in process."""
 
+import time
+
 import pytest
 from levelmill.rules.errors import Outage, UsageError
 from support.toy import calls, delivered, engines, toy_job, toy_run, work
@@ -67,6 +69,23 @@ async def test_a_token_limit_smaller_than_a_shard_still_gets_there_and_pays_for_
     await work(toy_job(tmp_path), run)
     assert delivered(run) == sorted(row for row, _ in calls(tmp_path)) == list(range(40))
     assert (tmp_path / "run/trace/00000000.g00.jsonl").read_text().split() == [str(row) for row in range(25)]
+
+
+async def test_the_tries_of_one_submission_share_its_limits(tmp_path, monkeypatch):
+    run = toy_run(tmp_path, 40, shard_rows=25)
+
+    async def tokens_spent(submission, **limits):
+        monkeypatch.setenv("LEVELMILL_SUBMISSION", submission)
+        before = len(calls(tmp_path))
+        with pytest.raises(Outage, match=f"other than {submission}"):
+            await work(toy_job(tmp_path, limits=limits), run)
+        return 10 * (len(calls(tmp_path)) - before)
+
+    assert await tokens_spent("monday", tokens=100) >= 100
+    assert await tokens_spent("monday", tokens=100) == 0
+    monkeypatch.setattr("time.time", lambda now=time.time: now() + 7200)
+    assert await tokens_spent("monday", hours=1) == 0
+    assert await tokens_spent("tuesday", tokens=100, hours=1) >= 100
 
 
 async def test_a_time_limit_stops_cleanly(tmp_path):
