@@ -17,6 +17,7 @@ import boto3
 from boto3.exceptions import S3UploadFailedError
 from botocore import exceptions
 from botocore.config import Config
+from botocore.session import get_session
 
 from ..rules.errors import Outage, UsageError
 from .places import S3, Entry, is_hidden
@@ -193,9 +194,19 @@ def _connect(*_process_and_environment: object) -> "S3Client":
     retries: Any = {"mode": "standard"}
     if "AWS_MAX_ATTEMPTS" not in os.environ:
         retries["total_max_attempts"] = _ATTEMPTS
-    config = Config(retries=retries, connect_timeout=10, max_pool_connections=32)
+    config = Config(
+        retries=retries,
+        connect_timeout=10,
+        max_pool_connections=32,
+        # Google Cloud Storage, among others, rejects the checksums that boto3 adds by default.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
+    session = get_session()
+    if "AWS_METADATA_SERVICE_NUM_ATTEMPTS" not in os.environ:  # one try fails on a node that is starting
+        session.set_config_variable("metadata_service_num_attempts", 3)
     try:
-        return boto3.Session().client("s3", config=config)
+        return boto3.Session(botocore_session=session).client("s3", config=config)
     except ValueError as error:
         raise UsageError("AWS_ENDPOINT_URL or the AWS region is not valid; correct or unset it") from error
 
