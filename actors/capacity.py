@@ -23,6 +23,17 @@ _FULL_SECONDS = 600
 _SMALLER = "lower the pools' `cpus` and `gpus` under `cluster` in --config"
 
 
+def shares_on(nodes: Sequence[Share], pools: Sequence[Pool]) -> dict[str, Share]:
+    """Where a writer spans all of a node's GPUs, the scorers reserve none, and use the memory it leaves."""
+    labelled = any(node.kind for node in nodes)
+    widest = max((pool.size.gpus for pool in pools), default=0)
+    spans = not labelled and widest > 1 and {node.gpus for node in nodes if node.cpus} == {widest}
+    return {
+        pool.name: Share(pool.size.cpus, 0) if spans and pool.size.gpus < 1 else share_of(pool, labelled)
+        for pool in pools
+    }
+
+
 def share_of(pool: Pool, labelled: bool) -> Share:
     """On labelled nodes no two pools share a GPU, so each replica takes a whole one."""
     size = pool.size
@@ -47,8 +58,9 @@ def live_nodes() -> list[Share]:
 
 class Capacity:
     def __init__(self, pools: Sequence[Pool], cluster: ClusterSettings) -> None:
-        self.labelled = any(node.kind for node in live_nodes())
-        self.shares = {pool.name: share_of(pool, self.labelled) for pool in pools}
+        nodes = live_nodes()
+        self.labelled = any(node.kind for node in nodes)
+        self.shares = shares_on(nodes, pools)
         asked = cluster.autoscaling
         self._grows = cluster.ray != "local" and (is_autoscaler_v2(True) if asked is None else asked)
         self._full_until = 0.0

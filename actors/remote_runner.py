@@ -13,12 +13,14 @@ from ray.exceptions import RayError, RayTaskError
 from ..corpus.store import Shard
 from ..rules.errors import Outage, UsageError
 from .failures import Crash, Death, despite_one_death
+from .inheritance import Inheritance
 from .metering import Reading
 from .runner import Crashes, Ending, ShardRunner
 
 
 class _RunnerActor:
-    def __init__(self, make: Callable[[], ShardRunner]) -> None:
+    def __init__(self, make: Callable[[], ShardRunner], inheritance: Inheritance) -> None:
+        inheritance.adopt()
         self._make = make
 
     @cached_property
@@ -33,7 +35,9 @@ class _RunnerActor:
 class RemoteRunner:
     def __init__(self, make: Callable[[], ShardRunner], options: Mapping[str, Any], stall: float) -> None:
         actor_class: Any = ray.remote(_RunnerActor)
-        self._new_actor: Callable[[], Any] = lambda: actor_class.options(**options).remote(make)
+        self._new_actor: Callable[[], Any] = lambda: actor_class.options(**options).remote(
+            make, Inheritance()
+        )
         self._actor = self._new_actor()
         self._stall = stall
         self._answered: Any = None

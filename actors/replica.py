@@ -1,21 +1,27 @@
 """The two ends of a call to a pool on Ray."""
 
 import asyncio
+import getpass
 import logging
 import os
+import re
+import tempfile
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 import psutil
+from filelock import AsyncFileLock
 from ray.serve.exceptions import DeploymentUnavailableError
 from ray.serve.handle import DeploymentHandle
 
 from ..models.engines.interface import Refused
 from ..rules.errors import Outage, UsageError
 from .failures import Death, despite_one_death, one_line
-from .workers import Pool, has_died
+from .inheritance import Inheritance
+from .workers import Pool, Worker, has_died
 
 # Time for Serve's router to learn that a replica is gone.
 _PAUSE_SECONDS = 1
@@ -36,15 +42,16 @@ class _Raised:
 
 
 class Replica:
-    async def __init__(self, pool: Pool, stall: float) -> None:  # type: ignore[misc]
+    async def __init__(self, pool: Pool, stall: float, inheritance: Inheritance) -> None:  # type: ignore[misc]
+        inheritance.adopt()
         self._stall = stall
         self._in_flight = 0
         self._refusal: _Raised | None = None
         # Raised here, an error would be retried for minutes and reach the user as a deployment log.
         try:
-            self._worker = await pool.open()
+            self._worker = await _load(pool)
         except (UsageError, Outage) as error:
-            self._refusal = _Raised(error, at_load=True)
+            self._refusal = _Raised(type(error)(f"{error}{_logged_errors()}"), at_load=True)
         except Exception as error:
             _log.exception("The %s pool cannot load.", pool.name)
             self._refusal = _Raised(Outage(f"The {pool.name} pool cannot load ({one_line(error)})."), True)
@@ -79,6 +86,24 @@ class Replica:
             _die(f"No call has been answered for {silence:.0f} seconds.")
         elif await has_died(self._worker):
             _die("The engine has died.")
+
+
+async def _load(pool: Pool) -> Worker:
+    """vLLM sizes its cache by the memory that is free as it loads, so the replicas on one GPU take turns."""
+    gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0]
+    lock = Path(tempfile.gettempdir(), f"levelmill-{getpass.getuser()}-gpu-{gpu}.lock")
+    async with AsyncFileLock(lock) if pool.size.gpus else nullcontext():
+        return await pool.open()
+
+
+def _logged_errors() -> str:
+    """vLLM's core says why it failed only in this worker's log, which the driver does not see."""
+    log = Path("/proc/self/fd/2")
+    errors = re.findall(
+        r"\w*(?:Error|Exception): .+", log.read_text(errors="replace") if log.is_file() else ""
+    )
+    last = [error[:400] for error in dict.fromkeys(errors)][-2:]
+    return f" Its log says: {' '.join(last)}" if last else ""
 
 
 def _die(cause: str) -> NoReturn:

@@ -19,6 +19,7 @@ from ray.util import metrics
 from ..corpus.store import Run
 from ..rules.errors import Outage
 from .capacity import Capacity, placement
+from .inheritance import Inheritance
 from .lease import leased
 from .packing import Share
 from .remote_runner import RemoteRunner
@@ -69,7 +70,7 @@ class OnRay:
 
     async def deploy(self) -> None:
         """One replica of each pool, and no second one until all have their first."""
-        # vLLM sizes its cache by the memory that is free as it loads, so pools that share a GPU take turns.
+        # Shares of a GPU are placed largest first, or two small ones could leave room for no large one.
         shares = self._capacity.shares
         sharing = [pool for pool in self._pools if 0 < shares[pool.name].gpus < 1]
         sharing.sort(key=lambda pool: -shares[pool.name].gpus)
@@ -137,7 +138,9 @@ class OnRay:
             logging_config=_QUIET,
         )
         name = self.applications[pool.name]
-        return serve.RunTarget(deployment.bind(pool, stall), name, None, external_scaler_enabled=True)
+        return serve.RunTarget(
+            deployment.bind(pool, stall, Inheritance()), name, None, external_scaler_enabled=True
+        )
 
     def _resize(self, shards_left: int, load: Counter[str]) -> None:
         running, rivals = self._look()

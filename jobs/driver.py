@@ -1,7 +1,6 @@
 """What the drivers of all resumable commands share: plan the shards, and run those that are left."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +10,12 @@ from ..actors.toolbox import LEXICAL
 from ..corpus.inputs import find_inputs
 from ..corpus.ledger import Ledger
 from ..corpus.readers import check_input
-from ..corpus.store import Plan, Run, Shard
+from ..corpus.store import Run, Shard
 from ..methods.tools import Role
+from ..models.hub import pinned
 from ..rules.errors import UsageError
 from .identity import identity, recorded
-from .pools import model_revisions
+from .pools import model_revisions, served_models
 from .progress import console, publish_progress, show_progress
 from .settings import Settings
 from .waiting import run_to_end
@@ -29,42 +29,32 @@ def resumed_preset(run: Run) -> str | None:
     return run.manifest().settings.get("preset")
 
 
-@contextmanager
-def planned(
-    run: Run,
-    command: str,
-    inputs: Sequence[str],
-    settings: Settings,
-    recorded: Mapping[str, Any],
-    identity: Mapping[str, Any],
-) -> Iterator[Plan]:
-    """A new run that is refused before its first commit is removed, so the corrected command can reuse -o."""
-    files = find_inputs(inputs, exclude=run.url)
-    check_input(files[0], settings.reading)
-    try:
-        run.begin(command, recorded, identity)
-        plan = run.plan(files, settings.reading, settings.shards.rows, settings.shards.characters)
-        for note in plan.notes:
-            console.print(note)
-        yield plan
-    except UsageError:
-        run.abandon()
-        raise
-
-
 def first_pass(
     run: Run, command: str, inputs: Sequence[str], settings: Settings, job: Job, roles: Sequence[Role]
 ) -> None:
-    """For work that has a target. `roles` are the language models that it calls."""
+    """For work that has a target. `roles` are the language models that it calls.
+
+    A new run that is refused before its first commit is removed, so the corrected command can reuse -o.
+    """
+    files = find_inputs(inputs, exclude=run.url)
+    check_input(files[0], settings.reading)
+    if not run.exists():
+        model_revisions(settings, roles)  # a wrong name or token is found before the corpus is staged
     unused = {"engine": None} if command == "check" else {}
-    with planned(
-        run, command, inputs, settings, recorded(settings) | unused, identity(settings) | unused
-    ) as plan:
+    try:
+        run.begin(command, recorded(settings) | unused, identity(settings) | unused)
+        plan = run.plan(files, settings.reading, settings.shards.rows, settings.shards.characters)
+        for note in plan.notes:
+            console.print(note)
         if plan.rows_without_target and not settings.target:
             raise UsageError(f"Give --target: {plan.rows_without_target:,} rows have no target_cefr.")
         if run.pending():
-            run.record_models(model_revisions(settings, roles))
+            with pinned(run.manifest().models):
+                run.record_models(model_revisions(settings, roles) | served_models(settings, roles))
         work_through(run, job)
+    except UsageError:
+        run.abandon()
+        raise
 
 
 def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) -> None:
@@ -81,7 +71,12 @@ def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) ->
     proved = ledger.tally.delivered_by_round.total() > (1 - job.limits.failed_share) * FAILURES_TO_STOP
     if proved or retrying is not None or not any(pool.leads for pool in job.pools):
         job = replace(job, limits=job.limits.model_copy(update={"failed_share": 1}))
-    with publish_progress(ledger, left) as published, show_progress(total, total - left, models) as show:
+    manifest = run.manifest()
+    with (
+        pinned(manifest.retries[-1].models if retrying else manifest.models),
+        publish_progress(ledger, left) as published,
+        show_progress(total, total - left, models) as show,
+    ):
 
         def on_progress(done: int) -> None:
             show(done)

@@ -3,17 +3,19 @@
 import random
 from collections.abc import Sequence
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 from ..actors.settings import PoolSettings
 from ..actors.toolbox import LEXICAL, SCORERS
 from ..actors.workers import BatchWorker, EngineWorker, Pool
 from ..methods.tools import Role
-from ..models.engines.settings import EngineSettings
+from ..models.engines.settings import SERVED, EngineSettings
 from ..models.hub import revision_of
 from ..rules.errors import UsageError
+from .gpus import find_gpu, gpu_preset_lacks
+from .progress import console
 from .settings import Settings
+from .waiting import run_to_end
 
 
 def engine_pools(settings: Settings, roles: Sequence[Role]) -> list[Pool]:
@@ -38,8 +40,8 @@ def _engines(settings: Settings, roles: Sequence[Role]) -> dict[Role, EngineSett
 
 def _engine_pool(settings: Settings, role: Role, engine: EngineSettings) -> Pool:
     cluster = settings.cluster
-    if engine.kind == "vllm" and cluster.ray in (None, "local") and not find_spec("vllm"):
-        raise UsageError("vLLM is not installed. Install levelmill's `gpu` extra, or pass --preset cpu.")
+    if engine.kind == "vllm" and cluster.ray in (None, "local"):
+        _check_this_machine(engine)
     key = "engine" if role == Role.WRITER else role.value
     size: PoolSettings = getattr(cluster, key) or cluster.engine
     if engine.endpoint or engine.tensor_parallel > 1:
@@ -60,6 +62,16 @@ def _engine_pool(settings: Settings, role: Role, engine: EngineSettings) -> Pool
     )
 
 
+def _check_this_machine(engine: EngineSettings) -> None:
+    if lack := gpu_preset_lacks():
+        raise UsageError(f"vLLM cannot run here: {lack}. Mend that, or pass --preset cpu or --endpoint.")
+    if gpu := find_gpu():
+        console.print(
+            f"{gpu.name}, {gpu.gib:.0f} GB: {engine.model} takes {engine.gpu_memory:.0%} of the memory, "
+            f"and {engine.concurrency} requests at once."
+        )
+
+
 def scoring_pools(settings: Settings) -> list[Pool]:
     return [
         Pool(SCORERS, partial(BatchWorker.open, _scorers, settings, probe=_score), settings.cluster.scorers),
@@ -78,6 +90,23 @@ def model_revisions(settings: Settings, roles: Sequence[Role]) -> dict[str, str]
     revisions[settings.meaning.model] = revision_of(settings.meaning.model, "meaning.model")
     revisions[settings.meaning.entailment] = revision_of(settings.meaning.entailment, "meaning.entailment")
     return revisions
+
+
+def served_models(settings: Settings, roles: Sequence[Role]) -> dict[str, str]:
+    """The models that the user left to an endpoint, so that a resume can tell if it now serves another."""
+    return {
+        SERVED if role == Role.WRITER else f"{SERVED} for {role}": run_to_end(_served_model(engine))
+        for role, engine in _engines(settings, roles).items()
+        if not engine.model
+    }
+
+
+async def _served_model(settings: EngineSettings) -> str:
+    from ..models.engines.endpoint import start
+
+    engine = await start(settings)
+    await engine.close()
+    return engine.model
 
 
 # Imported in the replica, so that a cluster's driver never loads the libraries behind them.

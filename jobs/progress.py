@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LINES = 30
 _SECONDS_BETWEEN_WRITES = 10
 # Long enough to even out shards, short enough to follow a cluster as it grows.
 _RATE_SECONDS = 600
-_LOADING = "Loading models (the first run downloads and converts them)"
+LOADING = "Loading models (the first run downloads and converts them)"
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -26,7 +26,7 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 @contextmanager
 def show_progress(total: int, before: int = 0, models: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the rows done since the start. `before` were done by earlier runs."""
-    starting = _LOADING if models else "Starting"
+    starting = LOADING if models else "Starting"
     if not console.is_terminal:
         console.print(starting)
         yield _Lines(total, before).update

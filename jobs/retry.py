@@ -9,7 +9,7 @@ from ..corpus.store import Run, Shard
 from ..methods.catalogue import find_method
 from ..rules.errors import UsageError
 from .identity import identity, recorded
-from .pools import model_revisions
+from .pools import model_revisions, served_models
 from .progress import console
 from .settings import Settings
 
@@ -18,7 +18,8 @@ def begin_retry(run: Run, inputs: Sequence[str], settings: Settings) -> tuple[li
     """The shards to do, and the settings to do them with. The same settings again resume a retry."""
     _check(run, settings)
     asked = identity(settings)
-    models = model_revisions(settings, find_method(settings.method).roles)
+    roles = find_method(settings.method).roles
+    models = model_revisions(settings, roles) | served_models(settings, roles)
     retry = unfinished_retry(run)
     if not retry or (retry.asked.identity, retry.asked.models) != (asked, models):
         generation = next_generation(run)

@@ -1,8 +1,6 @@
 """One validated settings model: a preset, then a YAML file, then flags."""
 
-import os
-import shutil
-import subprocess
+import logging
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
@@ -21,6 +19,7 @@ from ..models.settings import ClassifierSettings, MeaningSettings
 from ..rules.errors import UsageError
 from ..rules.levels import Level
 from ..rules.section import Section
+from .gpus import find_gpu, gpu_preset_lacks, has_gpu
 
 Layer = Mapping[str, Any]
 NamedLevel = Annotated[
@@ -115,6 +114,9 @@ def _over_preset(preset: str, chosen: Layer) -> dict[str, Any]:
     base = _preset(preset)
     if _at(chosen, "engine", "endpoint"):
         base = _merge(base, _preset("endpoint"))
+    elif preset == "gpu" and _at(chosen, "cluster", "ray") in (None, "local") and (gpu := find_gpu()):
+        parallel = _at(chosen, "engine", "tensor_parallel")
+        base = _merge(base, gpu.fitted(parallel if isinstance(parallel, int) else 1))
     if _at(chosen, "engine", "endpoint") or _at(chosen, "engine", "model"):
         # The model that the user gave plays every role that they named no other for.
         base |= dict.fromkeys(OTHER_ROLES)
@@ -126,19 +128,16 @@ def _over_preset(preset: str, chosen: Layer) -> dict[str, Any]:
     return merged
 
 
-def has_gpu() -> bool:
-    """Asks the driver rather than torch, which takes seconds to import."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
-        return False
-    return subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout.startswith(b"GPU")
-
-
 def _default_preset(ray: object) -> str:
     if ray not in (None, "local"):
         raise UsageError(
             "Joining a cluster needs --preset cpu or --preset gpu, since its head may have no GPU."
         )
-    return "gpu" if has_gpu() else "cpu"
+    if not has_gpu():
+        return "cpu"
+    if lack := gpu_preset_lacks():
+        logging.getLogger("levelmill").warning("Using the cpu preset, since %s.", lack)
+    return "cpu" if lack else "gpu"
 
 
 def _preset(name: str) -> dict[str, Any]:

@@ -2,15 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterator
+import re
+import traceback
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ..rules.errors import UsageError
+from ..rules.errors import Outage, UsageError
 
 _DESCRIPTIONS = {".json", ".txt", ".model", ".jinja", ".tiktoken", ".codes", ".py"}
 """Suffixes of configurations, vocabularies, chat templates and a model's own code."""
+PINS: dict[str, str] = {}
+"""The commits that the run in hand began with, by model. A branch may have moved since."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +58,36 @@ def loading(name: str, flag: str) -> Iterator[None]:
     """Turns whatever a library raises while loading a model into one line for the user."""
     try:
         yield
-    except UsageError:
+    except (UsageError, Outage):
         raise
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        if _may_pass(error):
+            raise Outage(f"Cannot download the model {name}: {cause}.") from error
         raise UsageError(f"Cannot load the model {name}: {cause}. Choose another with {flag}.") from error
+
+
+@contextmanager
+def pinned(revisions: Mapping[str, str]) -> Iterator[None]:
+    before = PINS.copy()
+    PINS.update(revisions)
+    try:
+        yield
+    finally:
+        PINS.clear()
+        PINS.update(before)
+
+
+def _may_pass(error: BaseException | None) -> bool:
+    """Whether the network or the Hub failed, and not the name, the token or the files."""
+    if error is None:
+        return False
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return bool(status >= 500 or status in (408, 429))
+    # The Hub client passes on the errors of its two transports as they are.
+    raised_in = traceback.extract_tb(error.__traceback__)
+    by_xet = bool(raised_in) and raised_in[-1].name == "xet_get"
+    return by_xet or type(error).__module__.startswith("httpx") or _may_pass(error.__cause__)
 
 
 def needed_files(listed: Collection[str]) -> list[str]:
@@ -90,6 +119,8 @@ def _listing(name: str, revision: str | None) -> tuple[Path, list[str]]:
 
     if name.startswith(("/", ".", "~")) or name.count("/") > 1:
         raise FileNotFoundError("there is no such folder")
+    if not re.fullmatch(r"[0-9a-f]{40}", revision or ""):
+        revision = PINS.get(name, revision)
 
     def listing(offline: bool) -> tuple[Path, list[str]]:
         snapshot = Path(

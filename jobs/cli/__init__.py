@@ -8,7 +8,18 @@ from collections.abc import Sequence
 import typer
 
 from ...rules.errors import Outage, UsageError
-from . import check, evaluate, kazakh, level, runs, simplify, train_classifier, train_writers, trying
+from . import (
+    benchmark,
+    check,
+    evaluate,
+    kazakh,
+    level,
+    runs,
+    simplify,
+    train_classifier,
+    train_writers,
+    trying,
+)
 
 app = typer.Typer(
     help="Rewrite large corpora to a CEFR reading level, with every rewrite checked.",
@@ -17,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (simplify, check, trying, runs, level, evaluate, kazakh):
+for group in (simplify, check, trying, benchmark, runs, level, evaluate, kazakh):
     app.add_typer(group.commands)
 train = typer.Typer(help="Train a classifier, a simplifier or the LSTM baseline.", rich_markup_mode=None)
 train.add_typer(train_classifier.commands)

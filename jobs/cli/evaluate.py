@@ -57,7 +57,7 @@ def evaluate(
     from ..evaluate import table
     from ..evaluate.metrics import Scoring
     from ..evaluate.outputs import Undelivered
-    from ..settings import has_gpu
+    from ..gpus import has_gpu
 
     scoring = Scoring(
         language=language,

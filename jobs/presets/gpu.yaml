@@ -1,4 +1,5 @@
 # A GPU machine or cluster. The language model leaves a share of each GPU to the scorers.
+# These figures are for 48 GB. On one machine, jobs/gpus.py fits them to the GPU that it has.
 engine:
   kind: vllm
   model: Qwen/Qwen3-8B
@@ -24,6 +25,7 @@ shards:
 cluster:
   ray: local
   items: 512
+  patience: 1800  # a spot node can take a quarter of an hour to replace
   # Ceilings: the pools grow with the backlog, to the cluster's size or --max-gpus.
   engine: {cpus: 1, gpus: 0.85, max_replicas: 1000}
   scorers: {cpus: 1, gpus: 0.15, max_replicas: 1000}

@@ -7,6 +7,9 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_serializer, field_
 
 from ...rules.section import Section
 
+SERVED = "the endpoint's model"
+"""Among a manifest's models, the name of one that the user left to the endpoint."""
+
 
 class EngineSettings(Section):
     kind: Literal["ctranslate2", "vllm", "endpoint"] = "ctranslate2"

@@ -77,6 +77,16 @@ def test_both_clusters_have_nodes_for_every_pool_of_the_gpu_preset():
     assert all(pool.size.max_replicas >= KINDS["engine"]["max_workers"] for pool in gpu_pools())
 
 
+def test_a_writer_that_spans_a_nodes_gpus_leaves_room_for_the_scorers():
+    from levelmill.actors.capacity import shares_on
+
+    writer, _, _, *others = gpu_pools({"engine": {"tensor_parallel": 8}})
+    nodes = [Share(0, 0), Share(96, 8), Share(96, 8)]
+    shares = shares_on(nodes, [writer, *others])
+    assert fits([(share, 2) for share in shares.values()], nodes)
+    assert shares_on([*nodes, Share(16, 0)], [writer, *others])["scorers"].gpus
+
+
 def test_three_language_models_share_one_gpu_only_if_their_memory_is_divided():
     one_gpu = [Share(16, 1)]
     writer, _, _, scorers, lexical = gpu_pools()
@@ -89,7 +99,7 @@ def test_three_language_models_share_one_gpu_only_if_their_memory_is_divided():
     assert fits(one_of_each(gpu_pools(shares | memory), labelled=False), one_gpu)
 
 
-def test_submit_passes_arguments_on_as_they_were_typed(tmp_path):
+def test_submit_passes_arguments_on_as_typed_and_resubmits_a_resumable_stop(tmp_path):
     for name in ("scripts", ".venv/bin"):
         (tmp_path / name).mkdir(parents=True)
     shutil.copy(ROOT / "scripts/submit", tmp_path / "scripts")
@@ -105,7 +115,13 @@ if sys.argv[1] == "job":
     for name, text in {
         "scripts/make-venv": "#!/bin/sh",
         ".venv/bin/ray": ray,
-        ".venv/bin/levelmill": "#!/bin/sh\nprintf '%s\\n' \"$@\"",
+        ".venv/bin/sleep": "#!/bin/sh",
+        # It stops resumably, is killed, and is then refused.
+        ".venv/bin/levelmill": """#!/bin/sh
+echo $LEVELMILL_SUBMISSION >> tries
+case $(wc -l < tries) in 1) exit 1;; 2) kill -9 $$;; esac
+printf '%s\\n' "$@"
+exit 2""",
     }.items():
         (tmp_path / name).write_text(text + "\n")
         (tmp_path / name).chmod(0o755)
@@ -120,3 +136,5 @@ if sys.argv[1] == "job":
     assert submit().returncode == 2
     (tmp_path / "cluster.yaml").write_text("cluster_name: mine\n")
     assert submit().stdout.splitlines() == ["simplify", "--ray", "auto", "--preset", "gpu", *typed[1:]]
+    first, *later = (tmp_path / "tries").read_text().split()
+    assert later == [first, first]

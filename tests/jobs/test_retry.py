@@ -7,21 +7,9 @@ import pytest
 from levelmill.jobs import pools
 from levelmill.jobs.simplify import simplify
 from levelmill.jobs.status import run_status
-from levelmill.rules.blocks import Check
 from levelmill.rules.errors import Outage, UsageError
-from levelmill.rules.levels import Level, Rating
 from support.cli import EASY, corpus, results, rewrite_corpus_row
-
-
-class Scorers:
-    def level(self, batch):
-        return [Rating(level := Level.C1 if "Although" in text else Level.B1, level) for (text,) in batch]
-
-    def meaning(self, batch):
-        return [0.9] * len(batch)
-
-    def check(self, batch):
-        return [Check(0.0, ())] * len(batch)
+from support.instant import Scorers
 
 
 def test_only_failed_rows_are_redone_with_other_settings_and_a_retry_resumes(tmp_path, endpoint, monkeypatch):

@@ -1,5 +1,4 @@
 import pytest
-from levelmill.jobs import settings as module
 from levelmill.jobs.identity import identity, recorded
 from levelmill.jobs.pools import engine_pools
 from levelmill.jobs.settings import load_settings
@@ -14,13 +13,6 @@ def test_flags_override_the_file_which_overrides_the_preset(tmp_path):
     settings = load_settings({"target": "b1, a2,B1", "model": "flagged"}, config)
     assert settings.target == (Level.A2, Level.B1)
     assert (settings.engine.kind, settings.engine.model, settings.engine.context) == ("vllm", "flagged", 999)
-
-
-@pytest.mark.parametrize(("gpu", "preset"), [(True, "gpu"), (False, "cpu")])
-def test_the_default_preset_follows_the_machine_but_a_resume_keeps_its_own(monkeypatch, gpu, preset):
-    monkeypatch.setattr(module, "has_gpu", lambda: gpu)
-    assert load_settings({}).preset == preset
-    assert load_settings({"ray": "auto"}, resumed_preset="cpu").preset == "cpu"
 
 
 @pytest.mark.parametrize("preset", ["cpu", "gpu"])

@@ -72,6 +72,8 @@ class Endpoint(ThreadingHTTPServer):
         self.models = ["scripted"]
         self.key = None
         """If set, any other key gets 401."""
+        self.down = None
+        """If set, the answer to every request."""
         self.closed = False
 
     def __enter__(self):
@@ -105,6 +107,8 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(answer)
 
     def _refusal(self, path):
+        if self.server.down:
+            return self.server.down
         given = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if self.server.key not in (None, given):
             return HttpError(401, message=f"Incorrect API key provided: {given}")

@@ -6,6 +6,7 @@ A row's text is `N WORD...`. With the word `once`, its fault happens only the fi
 import asyncio
 import os
 import signal
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,8 @@ from levelmill.actors.crew import Job, run_shards
 from levelmill.actors.settings import ClusterSettings, LimitSettings, PoolSettings
 from levelmill.actors.workers import BatchWorker, Pool
 from levelmill.models.engines.interface import Reply
-from levelmill.rules.errors import Outage
+from levelmill.models.hub import PINS
+from levelmill.rules.errors import Outage, UsageError
 
 from support.runs import plan_run, write_rows
 
@@ -67,6 +69,19 @@ class Engine:
     async def close(self):
         self.child.stdin.close()
         await self.child.wait()
+
+
+async def fail_to_load():
+    """As vLLM does, whose core logs the cause."""
+    await asyncio.to_thread(
+        subprocess.run, [sys.executable, "-c", "raise ValueError('Free memory is 3 GiB')"]
+    )
+    raise UsageError("Engine core initialization failed.")
+
+
+class Surroundings:
+    def read(self, names):
+        return [os.environ.get(name) or PINS.get(name) for name in names]
 
 
 class Scorer:

@@ -2,8 +2,9 @@ import os
 import shutil
 
 import pytest
-from levelmill.models.hub import cache_folder, locate, needed_files, revision_of
-from levelmill.rules.errors import UsageError
+from levelmill.models.hub import cache_folder, locate, needed_files, pinned, revision_of
+from levelmill.rules.errors import Outage, UsageError
+from support.endpoint import HttpError
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -40,6 +41,27 @@ def test_a_cached_model_needs_no_network(offline_copy):
     files = locate(MODEL, "--model")
     assert files.folder == offline_copy
     assert locate(MODEL, "--model", files.revision) == files
+
+
+def test_a_run_keeps_its_revision_when_the_branch_moves(offline_copy):
+    (offline_copy.parents[1] / "refs/main").unlink()
+    (offline_copy.parents[1] / "refs/main").write_text("0" * 40)
+    with pinned({MODEL: offline_copy.name}):
+        assert locate(MODEL, "--model").folder == offline_copy
+    with pytest.raises(UsageError):
+        locate(MODEL, "--model")
+
+
+@pytest.mark.parametrize(("status", "raised"), [(503, Outage), (403, UsageError), (404, UsageError)])
+def test_a_hub_that_is_down_is_an_outage_and_a_refusal_is_not(
+    tmp_path, endpoint, monkeypatch, status, raised
+):
+    endpoint.down = HttpError(status)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", endpoint.url)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    with pytest.raises(raised, match=f"(?s){MODEL}.*{status}"):
+        locate(MODEL, "--model")
 
 
 def test_half_a_download_gives_a_revision_but_not_a_model(offline_copy):
