@@ -11,8 +11,14 @@ from ..rules.words import Vocabulary, Wording, distinct, stem
 from .item import Draft, Item
 from .settings import VerdictSettings
 
-LONGEST_SENTENCE = (16, 22, 27, 36, 48, 80)
-"""In words, for each level."""
+LONGEST_SENTENCE = (16, 24, 27, 36, 48, 80)
+"""In words, for each level. Three in four of the teachers' TSAR rewrites for A2 keep within it."""
+# How far under the next level a source must score to be left as it is.
+_SKIP_MARGIN = 0.15
+# When the classifier finds a text too hard, its heaviest sentence is blamed, and those nearly as heavy.
+_NEARLY = 0.75
+
+HardWords = dict[Wording, list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +38,7 @@ def missed_by(
     hard = _hard_words(vocabulary, target, keep)
     if rating.level > target or any(each.length > LONGEST_SENTENCE[target] for each in hard):
         return Reason.TOO_HARD
-    if sum(map(len, hard.values())) > settings.max_hard_share * vocabulary.words:
+    if _are_too_many(hard, vocabulary, settings) or any(_is_dense(*each) for each in hard.items()):
         return Reason.HARD_WORDS
     if rating.level < target and settings.accept == "exact":
         return Reason.TOO_EASY
@@ -41,17 +47,24 @@ def missed_by(
 
 def is_simple(item: Item) -> bool:
     miss = missed_by(item.rating, item.vocabulary, item.target, item.settings.verdict, item.keep)
-    return miss in (None, Reason.TOO_EASY)
+    return miss in (None, Reason.TOO_EASY) and _is_clearly_easy(item)
 
 
 def hard_sentences(item: Item, draft: Draft | None = None) -> tuple[HardSentence, ...]:
     """What to rewrite in the source or in a draft. Empty exactly when that text is easy enough."""
-    if draft.miss in (None, Reason.TOO_EASY) if draft else is_simple(item):
-        return ()
     subject, longest = draft or item, LONGEST_SENTENCE[item.target]
     hard = _hard_words(subject.vocabulary, item.target, item.keep)
-    blamed = [each for each, words in hard.items() if words or each.length > longest]
-    blamed = blamed or sorted(hard, key=lambda each: each.length)[-1:]
+    rates_hard = draft.rating.level > item.target if draft else not _is_clearly_easy(item)
+    any_word_counts = rates_hard or _are_too_many(hard, subject.vocabulary, item.settings.verdict)
+    heavy = _NEARLY * max(map(_burden, hard), default=0)
+    blamed = [
+        each
+        for each, words in hard.items()
+        if each.length > longest
+        or _is_dense(each, words)
+        or (words and any_word_counts)
+        or (rates_hard and _burden(each) >= heavy)
+    ]
     return tuple(
         HardSentence(
             index,
@@ -65,10 +78,38 @@ def hard_sentences(item: Item, draft: Draft | None = None) -> tuple[HardSentence
     )
 
 
-def _hard_words(vocabulary: Vocabulary, target: Level, keep: Sequence[str]) -> dict[Wording, list[str]]:
+def as_rated(text: str, settings: VerdictSettings) -> str:
+    """The text for the classifier, with an easy word for each term that the user keeps."""
+    for term in sorted(filter(str.strip, settings.keep), key=len, reverse=True):
+        spelt = re.compile(rf"(?<!\w){re.escape(term)}(?:e?s)?(?!\w)", re.IGNORECASE)
+        text = spelt.sub(lambda match: "Thing" if match[0][0].isupper() else "thing", text)
+    return text
+
+
+def _is_clearly_easy(item: Item) -> bool:
+    """A source near the line is rewritten: that costs one call, and a wrong skip is never found."""
+    return item.target == Level.C2 or item.rating.score <= item.target + 0.5 - _SKIP_MARGIN
+
+
+def _hard_words(vocabulary: Vocabulary, target: Level, keep: Sequence[str]) -> HardWords:
     excused = {term for term, level in vocabulary.explained if level <= target}
     excused |= {stem(word) for term in keep for word in (term, *re.findall(r"\w+", term))}
     return {
         each: [word for word, level in each.graded if level > target and stem(word) not in excused]
         for each in vocabulary.sentences
     }
+
+
+def _are_too_many(hard: HardWords, vocabulary: Vocabulary, settings: VerdictSettings) -> bool:
+    """A reader looks a word up once, however often it comes back."""
+    new_words = {stem(word) for words in hard.values() for word in words}
+    return len(new_words) > settings.max_hard_share * vocabulary.words
+
+
+def _is_dense(sentence: Wording, hard_words: list[str]) -> bool:
+    """Whether the rest of a sentence is too little to guess its hard words from."""
+    return len(distinct(hard_words)) > 1 + sentence.length / 10
+
+
+def _burden(sentence: Wording) -> int:
+    return sentence.length + 2 * sum(level for _, level in sentence.graded)

@@ -34,7 +34,8 @@ ENGLISH = Abbreviations(
     ),
     openers=word_set(
         """the a an this that these those it he she they we i you there his her their its our my your but and
-        so however in on at for if when while as after before then now some many most what why how yet"""
+        so however in on at for if when while as after before then now some many most what why how yet
+        such today later only although because people please all each every here with by from to"""
     ),
 )
 

@@ -16,16 +16,13 @@ from .prose import read, windows
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 # Where each level begins on a head's own scale, between the values that score 0 and 5. A regression pulls
-# its extremes inwards, so these are not the halves. They were set on the development data of
-# scripts/benchmark_classifier.py.
-GENERAL_BOUNDS = (-0.6, 0.5, 1.65, 2.55, 3.45, 4.3, 6.0)
-# The training documents are mostly stories, dialogues and news. On a paragraph that explains something their
-# scale is too wide: very short sentences about trade are not A1, and a textbook's prose is not C2.
-EXPLANATION_BOUNDS = (-2.0, -0.7, 1.75, 2.7, 3.9, 4.7, 6.5)
-SENTENCE_BOUNDS = (-0.6, 0.75, 1.55, 2.5, 3.4, 4.3, 6.0)
+# its extremes inwards, so these are not the halves. Set on the development data of measure_levels.py.
+PARAGRAPH_BOUNDS = (-0.3, 0.6, 1.9, 2.52, 3.25, 4.15, 5.0)
+SENTENCE_BOUNDS = (-0.3, 0.75, 1.65, 2.5, 3.45, 4.3, 5.5)
+DOCUMENT_BOUNDS = (-0.6, 0.6, 1.75, 2.56, 3.41, 4.34, 6.0)
 _SCORES = (0.0, 0.5, 1.5, 2.5, 3.5, 4.5, 5.0)
-# Across this range of the genre head, a passage goes over from the general bounds to an explanation's.
-_GENRE_RANGE = (0.15, 0.45)
+# The most that the document head may move a score. Its training texts tie each level to a genre.
+_DOCUMENT_REACH = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +79,7 @@ class Basis:
 class BuiltinClassifier:
     basis: Basis
     heads: Floats
-    """Three rows of weights: a passage's level, a lone sentence's level, and the genre."""
+    """Three rows of weights: for a paragraph, for a lone sentence and for a whole document."""
 
     @classmethod
     def load(cls, path: Path = WEIGHTS) -> Self:
@@ -104,7 +101,7 @@ class BuiltinClassifier:
 
     @property
     def revision(self) -> str:
-        scale = (GENERAL_BOUNDS, EXPLANATION_BOUNDS, SENTENCE_BOUNDS, _GENRE_RANGE)
+        scale = (PARAGRAPH_BOUNDS, SENTENCE_BOUNDS, DOCUMENT_BOUNDS)
         return hashlib.sha256(self.heads.tobytes() + repr(scale).encode()).hexdigest()[:40]
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
@@ -113,10 +110,16 @@ class BuiltinClassifier:
     def rate_reading(self, reading: Reading) -> Rating:
         if not reading.windows:
             return Rating(Level.A1, 0.0)
-        as_passage, as_sentence, genre = self.heads @ self.basis.of_text(reading)
-        by_genre = [np.interp(as_passage, bounds, _SCORES) for bounds in (GENERAL_BOUNDS, EXPLANATION_BOUNDS)]
-        passage = np.interp(genre, _GENRE_RANGE, by_genre)
-        sentence = np.interp(as_sentence, SENTENCE_BOUNDS, _SCORES)
-        # One sentence is thin evidence, and has a head of its own. From three on it is a passage.
+        raw = self.heads @ self.basis.of_text(reading)
+        paragraph, sentence, document = (
+            np.interp(value, bounds, _SCORES)
+            for value, bounds in zip(raw, (PARAGRAPH_BOUNDS, SENTENCE_BOUNDS, DOCUMENT_BOUNDS), strict=True)
+        )
+        # The graded documents set the scale for long texts. They also know best where A1 ends.
+        tokens = sum(window.tokens for window in reading.windows)
+        weight = max(np.interp(tokens, (200, 300), (0, 1)), np.interp(paragraph, (1.3, 1.5), (1, 0)))
+        # Up to B1 a document is never harder than its paragraphs, so easy parts make an easy whole.
+        most = np.interp(paragraph, (2.5, 2.8), (0, _DOCUMENT_REACH))
+        passage = paragraph + weight * np.clip(document - paragraph, -_DOCUMENT_REACH, most)
         score = float(np.interp(reading.sentences, (1, 3), (sentence, passage)))
         return Rating(Level(int(score + 0.5)), score)

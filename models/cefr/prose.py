@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ...rules.analyser import analyse
 from ...rules.lexicon import fold, is_common_word
+from ...rules.sentences import split_sentences
 from ...rules.tokens import Token
 
 Words = tuple[Token, ...]
@@ -70,7 +71,7 @@ def _blocks(text: str) -> Iterator[str]:
 def _undecorated(blocks: Iterable[str]) -> Iterator[str]:
     for block in blocks:
         joined = _DETACHED_CLITIC.sub("", " ".join(block.split()))
-        yield " ".join(_DECORATION.sub(" ", joined).split())
+        yield " ".join(_DECORATION.sub(" ", " ".join(split_sentences(joined))).split())
 
 
 def _natural_case(text: str) -> str:

@@ -62,6 +62,7 @@ def onestop(data: Path) -> dict[str, list[str]]:
 def texts_by_name(data: Path) -> dict[str, str]:
     """The texts that data/levels.tsv points into."""
     texts = {f"levelled/{row}": text for row, (text, _) in enumerate(levelled_texts(data))}
+    texts |= {f"cefr-sp/{row}": text for row, (text, _, _) in enumerate(levelled_sentences(data, "dev"))}
     for path in (data / "english/speeches").glob("*.txt"):
         texts[f"speeches/{path.stem}"] = path.read_text(encoding="utf-8")
     for name, versions in onestop(data).items():
@@ -102,4 +103,4 @@ _COURSE_ROWS = """
 676 687 689 696 705 706 714 725 726 746 772 777 798 803 806 817 820 829 830 839 874 887 888 893 896 900 902
 941 953 954 976 988 1000 1028 1039 1068 1082 1104 1145 1156 1163 1192 1206 1236 1273 1284
 """
-COURSE_TEXTS = frozenset(map(int, _COURSE_ROWS.split()))
+COURSE_TEXTS = frozenset(f"levelled/{row}" for row in _COURSE_ROWS.split())

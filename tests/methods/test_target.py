@@ -1,14 +1,15 @@
 import pytest
 from levelmill.methods.item import Draft, Item
-from levelmill.methods.settings import MethodSettings
-from levelmill.methods.target import hard_sentences, is_simple, missed_by
+from levelmill.methods.settings import MethodSettings, VerdictSettings
+from levelmill.methods.target import as_rated, hard_sentences, is_simple, missed_by
+from levelmill.models.cefr.builtin import BuiltinClassifier
 from levelmill.rules.analyser import analyse
 from levelmill.rules.levels import Level, Rating
 from levelmill.rules.outcomes import Reason
 from levelmill.rules.words import default_word_list, grade
 
 EASY = Rating(Level.A1, 0.0)
-LONG = "We went to the shop and " * 6 + "then we went home."
+LONG = "We went to the shop and " * 5 + "then we went home."
 
 
 def item(text, target=Level.B1, rating=EASY, keep=()):
@@ -69,3 +70,38 @@ def test_a_text_that_only_the_classifier_refuses_has_a_sentence_to_rewrite():
 def test_an_easy_text_has_no_hard_sentence():
     source = item("I like cats. I like dogs.")
     assert hard_sentences(source) == hard_sentences(source, draft(source)) == ()
+
+
+def test_hard_words_that_crowd_one_sentence_keep_a_long_easy_text_from_its_level():
+    easy = "We went to the shop and then we went home. " * 9
+    source = item(f"{easy}Failure to comply may result in prosecution.")
+    assert draft(source).miss == Reason.HARD_WORDS
+    assert [each.words for each in hard_sentences(source)] == [("comply", "result in", "prosecution")]
+    assert is_simple(item(f"{easy}You must comply. They talked of prosecution."))
+
+
+def test_a_source_near_the_line_is_rewritten_though_a_rewrite_there_is_accepted():
+    source = item("It rained. We stayed in.", rating=Rating(Level.B1, 2.45))
+    assert not is_simple(source)
+    assert hard_sentences(source)
+    assert draft(source).miss is None
+    assert hard_sentences(source, draft(source)) == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Failure to comply may result in prosecution.", False),
+        ("The lessee is liable for any breach.", False),
+        ("If you do not follow the rules, you may have to go to court.", True),
+    ],
+)
+def test_notices_at_b1_with_the_built_in_classifier(text, expected):
+    assert is_simple(item(text, rating=BuiltinClassifier.load().rate([text])[0])) == expected
+
+
+def test_the_classifier_does_not_see_a_kept_term():
+    rated = as_rated(
+        "Inhalers help. Use an insulin pen.", VerdictSettings(keep=("inhaler", "insulin pen", ""))
+    )
+    assert rated == "Thing help. Use an thing."

@@ -82,6 +82,8 @@ def test_single_sentences(classifier, sentence, lowest, highest):
         pytest.param(lambda text: text.replace('"', "**"), id="bold"),
         pytest.param(lambda text: f"\ufeff\t{text}  \n", id="byte-order mark"),
         pytest.param(lambda text: text.replace(",", " ,").replace("n't", " n't"), id="tokenised"),
+        pytest.param(lambda text: text.replace(". ", "."), id="glued"),
+        pytest.param(str.lower, id="lower case"),
     ],
 )
 def test_length_and_formatting_change_nothing(classifier, text, change):
@@ -92,6 +94,20 @@ def test_length_and_formatting_change_nothing(classifier, text, change):
 def test_the_case_of_a_heading_changes_nothing(classifier, text):
     headings = ["A short history of salt", "A Short History of Salt", "# A SHORT HISTORY OF SALT"]
     assert len(set(classifier.rate([f"{heading}\n\n{text}" for heading in headings]))) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tom has a red bike. He rides it to school. His friend Sam walks. They meet at the gate. Then "
+        "they go to class. They like their teacher. After school they play in the park.",
+        "My mum is a cook. She works in a small shop. She makes bread and cakes. I help her on Sunday. "
+        "We get up early. I like the warm bread. My dad likes the cakes.",
+    ],
+)
+def test_a_first_story_is_a1_however_it_is_typed(classifier, text):
+    typed = [text, text.lower(), text.upper(), text.replace(". ", ".")]
+    assert {rating.level for rating in classifier.rate(typed)} == {Level.A1}
 
 
 def test_names_and_figures_are_not_hard_words(classifier):
@@ -136,4 +152,4 @@ def test_the_weights_still_suit_the_analyser_and_word_list(classifier, public_da
     rows = [line.split("\t") for line in lines]
     ratings = classifier.rate([row[0] for row in rows])
     agreed = [str(rating.level + 1) in row[1:] for rating, row in zip(ratings, rows, strict=True)]
-    assert sum(agreed) / len(agreed) > 0.8, "run scripts/fit_classifier.py"
+    assert sum(agreed) / len(agreed) > 0.8, "run scripts/fitting/fit_classifier.py"
