@@ -15,6 +15,8 @@ LONGEST_SENTENCE = (16, 24, 27, 36, 48, 80)
 """In words, for each level. Three in four of the teachers' TSAR rewrites for A2 keep within it."""
 # How far under the next level a source must score to be left as it is.
 _SKIP_MARGIN = 0.15
+# What a word of the very next level counts for in a rewrite, since a reader knows some of those.
+_NEXT_LEVEL = 2 / 3
 # When the classifier finds a text too hard, its heaviest sentence is blamed, and those nearly as heavy.
 _NEARLY = 0.75
 
@@ -38,7 +40,8 @@ def missed_by(
     hard = _hard_words(vocabulary, target, keep)
     if rating.level > target or any(each.length > LONGEST_SENTENCE[target] for each in hard):
         return Reason.TOO_HARD
-    if _are_too_many(hard, vocabulary, settings) or any(_is_dense(*each) for each in hard.items()):
+    share = _new_share(hard, vocabulary, target, _NEXT_LEVEL)
+    if share > settings.max_hard_share or any(_is_dense(*each, settings) for each in hard.items()):
         return Reason.HARD_WORDS
     if rating.level < target and settings.accept == "exact":
         return Reason.TOO_EASY
@@ -46,22 +49,23 @@ def missed_by(
 
 
 def is_simple(item: Item) -> bool:
-    miss = missed_by(item.rating, item.vocabulary, item.target, item.settings.verdict, item.keep)
-    return miss in (None, Reason.TOO_EASY) and _is_clearly_easy(item)
+    """Stricter than `missed_by`: a needless rewrite costs one call, and a wrong skip is never found."""
+    return _rates_clearly_easy(item) and not hard_sentences(item)
 
 
 def hard_sentences(item: Item, draft: Draft | None = None) -> tuple[HardSentence, ...]:
     """What to rewrite in the source or in a draft. Empty exactly when that text is easy enough."""
     subject, longest = draft or item, LONGEST_SENTENCE[item.target]
     hard = _hard_words(subject.vocabulary, item.target, item.keep)
-    rates_hard = draft.rating.level > item.target if draft else not _is_clearly_easy(item)
-    any_word_counts = rates_hard or _are_too_many(hard, subject.vocabulary, item.settings.verdict)
+    rates_hard = draft.rating.level > item.target if draft else not _rates_clearly_easy(item)
+    share = _new_share(hard, subject.vocabulary, item.target, _NEXT_LEVEL if draft else 1)
+    any_word_counts = rates_hard or share > item.settings.verdict.max_hard_share
     heavy = _NEARLY * max(map(_burden, hard), default=0)
     blamed = [
         each
         for each, words in hard.items()
         if each.length > longest
-        or _is_dense(each, words)
+        or _is_dense(each, words, item.settings.verdict)
         or (words and any_word_counts)
         or (rates_hard and _burden(each) >= heavy)
     ]
@@ -86,8 +90,7 @@ def as_rated(text: str, settings: VerdictSettings) -> str:
     return text
 
 
-def _is_clearly_easy(item: Item) -> bool:
-    """A source near the line is rewritten: that costs one call, and a wrong skip is never found."""
+def _rates_clearly_easy(item: Item) -> bool:
     return item.target == Level.C2 or item.rating.score <= item.target + 0.5 - _SKIP_MARGIN
 
 
@@ -100,15 +103,16 @@ def _hard_words(vocabulary: Vocabulary, target: Level, keep: Sequence[str]) -> H
     }
 
 
-def _are_too_many(hard: HardWords, vocabulary: Vocabulary, settings: VerdictSettings) -> bool:
+def _new_share(hard: HardWords, vocabulary: Vocabulary, target: Level, next_level: float) -> float:
     """A reader looks a word up once, however often it comes back."""
-    new_words = {stem(word) for words in hard.values() for word in words}
-    return len(new_words) > settings.max_hard_share * vocabulary.words
+    levels = dict(vocabulary.graded)
+    new = {stem(word): levels[word] for words in hard.values() for word in words}
+    return sum(next_level if level == target + 1 else 1 for level in new.values()) / max(vocabulary.words, 1)
 
 
-def _is_dense(sentence: Wording, hard_words: list[str]) -> bool:
+def _is_dense(sentence: Wording, hard_words: list[str], settings: VerdictSettings) -> bool:
     """Whether the rest of a sentence is too little to guess its hard words from."""
-    return len(distinct(hard_words)) > 1 + sentence.length / 10
+    return len(distinct(hard_words)) > 1 + 2 * settings.max_hard_share * sentence.length
 
 
 def _burden(sentence: Wording) -> int:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from levelmill.methods.item import Draft, Item
 from levelmill.methods.settings import MethodSettings, VerdictSettings
 from levelmill.methods.target import as_rated, hard_sentences, is_simple, missed_by
@@ -105,3 +107,19 @@ def test_the_classifier_does_not_see_a_kept_term():
         "Inhalers help. Use an insulin pen.", VerdictSettings(keep=("inhaler", "insulin pen", ""))
     )
     assert rated == "Thing help. Use an thing."
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.lists(
+        st.sampled_from(["the cat", "sat on it", "and we", "lease", "lessee", "(a cat)", ". We"]), min_size=1
+    ),
+    st.sampled_from(Level),
+    st.floats(0, 5),
+)
+def test_the_hard_sentences_agree_with_the_decision(words, target, score):
+    source = item("It " + " ".join(words), target, Rating(Level(int(score + 0.5)), score))
+    rewrite = draft(source)
+    assert is_simple(source) == (not hard_sentences(source))
+    assert (rewrite.miss is None) == (not hard_sentences(source, rewrite))
+    assert rewrite.miss is None or not is_simple(source)
