@@ -1,23 +1,18 @@
-"""The classifier and meaning pool's work, a batch at a time."""
-
-from functools import cached_property
-from typing import TYPE_CHECKING
+"""The work of the classifier, the checker and the meaning scorer, a batch at a time."""
 
 from ..models.cefr import load_classifier
+from ..models.checker import Checker
 from ..models.meaning import MeaningScorer
 from ..models.settings import ClassifierSettings, MeaningSettings
 from ..rules.blocks import Check
 from ..rules.levels import Rating
-
-if TYPE_CHECKING:
-    from ..models.entailment import EntailmentScorer
 
 
 class Scorers:
     def __init__(self, classifier: ClassifierSettings, meaning: MeaningSettings, device: str) -> None:
         self._classifier = load_classifier(classifier, device)
         self._meaning = MeaningScorer(meaning, device)
-        self._entailment_model, self._device = meaning.entailment, device
+        self._checker = Checker(meaning.entailment, device)
 
     def level(self, batch: list[tuple[str]]) -> list[Rating]:
         return self._classifier.rate([text for (text,) in batch])
@@ -26,11 +21,4 @@ class Scorers:
         return self._meaning.score(batch)
 
     def check(self, batch: list[tuple[str, str]]) -> list[Check]:
-        return self._entailment.check(batch)
-
-    @cached_property
-    def _entailment(self) -> "EntailmentScorer":
-        """It needs torch, whose seconds of loading now overlap the first drafts, or are never spent."""
-        from ..models.entailment import EntailmentScorer
-
-        return EntailmentScorer(self._entailment_model, self._device)
+        return self._checker.check(batch)

@@ -9,6 +9,7 @@ from ..actors.settings import PoolSettings
 from ..actors.toolbox import LEXICAL, SCORERS
 from ..actors.workers import BatchWorker, EngineWorker, Pool
 from ..methods.tools import Role
+from ..models.checker import checker_revision
 from ..models.engines.settings import SERVED, EngineSettings
 from ..models.hub import revision_of
 from ..rules.errors import UsageError
@@ -88,7 +89,7 @@ def model_revisions(settings: Settings, roles: Sequence[Role]) -> dict[str, str]
     }
     revisions |= {name: revision_of(name, "--classifier") for name in settings.classifier.models}
     revisions[settings.meaning.model] = revision_of(settings.meaning.model, "meaning.model")
-    revisions[settings.meaning.entailment] = revision_of(settings.meaning.entailment, "meaning.entailment")
+    revisions[settings.meaning.entailment] = checker_revision(settings.meaning.entailment)
     return revisions
 
 

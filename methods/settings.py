@@ -12,12 +12,12 @@ from .published_settings import PublishedSettings
 class VerdictSettings(Section):
     accept: Literal["at-most", "exact"] = "at-most"
     """Whether a level easier than the target counts as on target."""
-    max_risk: float = Field(default=0.5, ge=0, le=1)
+    max_risk: float = Field(default=0.4, ge=0, le=1)
     """The highest risk at which a rewrite is delivered."""
     min_meaning: float = Field(default=0, ge=0, le=1)
     """The lowest embedding cosine with its source at which a rewrite is delivered."""
-    max_hard_share: float = Field(default=0.1, ge=0, le=1)
-    """The share of words that may lie above the target in a text that is on target."""
+    max_hard_share: float = Field(default=0.05, ge=0, le=1)
+    """The share of a text's words that may lie above the target. A word that comes back counts once."""
     keep: tuple[str, ...] = ()
     """Terms that a rewrite must keep wherever its source has them."""
 

@@ -56,9 +56,16 @@ class _Labse(nn.Module):
         return torch.tanh(self.linear(states[:, 0]))
 
 
+def _checker(folder: Path, weights: Path) -> nn.Module:
+    from .checker.network import Network
+
+    return Network(folder).load_fitted(weights)
+
+
 BUILDERS: dict[str, tuple[Callable[..., nn.Module], list[str]]] = {
     "labse": (_Labse, ["words"]),
     "bert": (_MeanPooled, ["ids"]),
+    "checker": (_checker, ["ids", "marks"]),
 }
 """What makes each kind of model, and the names of its inputs, which are one row of tokens each."""
 

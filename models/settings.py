@@ -7,6 +7,7 @@ from pydantic import Field
 from ..rules.section import Section
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+ENTAILMENT = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 TSAR_MODELS = (
     "AbdullahBarayan/ModernBERT-base-doc_en-Cefr",
     "AbdullahBarayan/ModernBERT-base-doc_sent_en-Cefr",
@@ -28,5 +29,5 @@ class ClassifierSettings(Section):
 class MeaningSettings(Section):
     model: str = MINILM
     """Any sentence-transformers model, by name or folder."""
-    entailment: str = "cross-encoder/nli-deberta-v3-xsmall"
-    """Any Hugging Face classifier with the labels entailment, neutral and contradiction."""
+    entailment: str = ENTAILMENT
+    """The model that the checker is fitted on, or a folder with a copy of it."""

@@ -16,8 +16,6 @@ classifier:
     - AbdullahBarayan/ModernBERT-base-doc_en-Cefr
     - AbdullahBarayan/ModernBERT-base-doc_sent_en-Cefr
     - AbdullahBarayan/ModernBERT-base-reference_AllLang2-Cefr2
-meaning:
-  entailment: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
 lexical:
   analyser: stanza
 shards:

@@ -1,22 +1,17 @@
-"""Model-free checks that a rewrite is whole and keeps its source's facts."""
+"""Exact checks that a rewrite is whole and keeps its source's literals, terms, numbers and names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..outcomes import Fault, Reason
-from .content import find_content_change
-from .form import find_fragment, find_loop, find_other_language, find_talk
+from .form import find_fragment, find_loop, find_other_language, find_remnant, find_talk
 from .literals import find_literal_change
-from .modality import find_force_change
-from .names import find_name_fault, name_changes, names
-from .negation import find_negation_change
+from .names import find_name_fault, name_changes
 from .numbers import find_number_fault, number_changes
-from .opposites import find_opposite
 from .passage import read
-from .quantities import quantities
 from .terms import find_lost_term, terms_in
 
-__all__ = ["FactChanges", "changed_facts", "facts", "find_fault", "terms_in"]
+__all__ = ["FactChanges", "changed_facts", "find_fault", "terms_in"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,22 +36,11 @@ def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), context: str
         or find_loop(old, new)
         or find_literal_change(source, rewrite)
         or find_fragment(old, new)
+        or find_remnant(old, new)
         or find_lost_term(source, rewrite, keep)
         or find_number_fault(old, new)
         or find_name_fault(old, new, read(context))
-        or find_content_change(old, new)
-        or find_negation_change(old, new)
-        or find_opposite(old, new)
-        or find_force_change(old, new)
     )
-
-
-def facts(text: str) -> tuple[str, ...]:
-    """The names and numbers of a text: distinct, as written, in text order."""
-    passage = read(text)
-    found = [(name.first, name.text) for name in names(passage)]
-    found += [(quantity.first, quantity.text) for quantity in quantities(passage) if not quantity.is_loose]
-    return tuple(dict.fromkeys(written for _, written in sorted(found)))
 
 
 def changed_facts(source: str, rewrite: str) -> FactChanges:

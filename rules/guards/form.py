@@ -51,6 +51,7 @@ _STRANDING_TAGS = word_set("WP WDT WRB TO")
 _BRACKETS = ("()", "[]", "{}", "«»")
 _LONGEST_STUTTER = 8
 _LOOP_WORDS = 7
+_LEAST_LENGTH = 0.2
 _JOINTS = word_set("and but so because then")
 _FINITE_TAGS = word_set("VBZ VBP VBD MD")
 _FRAMES = word_set("if when unless while say add think believe explain write show find")
@@ -94,6 +95,11 @@ def find_loop(source: Passage, rewrite: Passage) -> Fault | None:
     if (repeated := _repeated_run(rewrite)) and not _repeated_run(source):
         return Fault(Reason.REPETITION, " ".join(repeated))
     return None
+
+
+def find_remnant(source: Passage, rewrite: Passage) -> Fault | None:
+    """Too little to be worth the checker's time."""
+    return Fault(Reason.CONTENT_DROPPED) if len(rewrite.words) < _LEAST_LENGTH * len(source.words) else None
 
 
 def find_fragment(source: Passage, rewrite: Passage) -> Fault | None:

@@ -1,4 +1,4 @@
-"""Numbers that a rewrite invents, loses, or gives another unit, bound or owner."""
+"""Numbers that a rewrite invents, loses, or gives another unit, period or bound."""
 
 import re
 from functools import lru_cache
@@ -9,7 +9,6 @@ from .changes import change_of
 from .equivalents import Key, implied, keys
 from .passage import CACHED_PASSAGES, Passage
 from .quantities import TIME_UNITS, UNITS, Bound, Quantity, canonical, quantities
-from .roles import Mention, find_swap
 
 _OPPOSED = {
     (Bound.MORE, Bound.LESS),
@@ -37,8 +36,6 @@ def find_number_fault(source: Passage, rewrite: Passage) -> Fault | None:
         originals = [q for q, same in stated if same & own]
         if originals and all(_conflict(q, quantity, source, rewrite) for q in originals):
             return Fault(Reason.NUMBER_CHANGED, f"{_describe(originals[0])} became {_describe(quantity)}")
-    if swap := find_swap(source, _mentions(source), rewrite, _mentions(rewrite)):
-        return Fault(Reason.NUMBER_CHANGED, swap)
     return None
 
 
@@ -118,10 +115,6 @@ def _units(passage: Passage) -> set[str]:
 
 def _sentence(passage: Passage, quantity: Quantity) -> str:
     return passage.sentences[passage.words[quantity.first].sentence].text
-
-
-def _mentions(passage: Passage) -> list[Mention]:
-    return [Mention(q.value, q.first, q.last) for q in quantities(passage) if not q.is_loose]
 
 
 def _describe(quantity: Quantity) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -54,10 +53,6 @@ class Passage:
         near = self.words[at + 1 : at + 1 + count]
         return tuple(word for word in near if word.sentence == self.words[at].sentence)
 
-    def neighbours(self, at: int, count: int) -> set[str]:
-        """The stems of the content words around a position."""
-        return {word.stem for word in (*self.before(at, count), *self.after(at, count)) if word.is_content}
-
     def form(self, at: int) -> str:
         return self.forms[at] if 0 <= at < len(self.forms) else ""
 
@@ -78,15 +73,6 @@ def read(text: str) -> Passage:
                 words.append(Word(token, form, word_stem, is_content, number, clause))
     forms = tuple(word.form for word in words)
     return Passage(text, sentences, tuple(words), forms, frozenset(word.stem for word in words))
-
-
-@lru_cache(CACHED_PASSAGES)
-def positions(passage: Passage) -> dict[str, list[int]]:
-    """Where each stem stands."""
-    found = defaultdict(list)
-    for at, word in enumerate(passage.words):
-        found[word.stem].append(at)
-    return dict(found)
 
 
 @lru_cache(CACHED_WORDS)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..analyser import analyse
-from ..guards.negation import NEGATIONS
 from ..lexicon import fold, lemmas
 from ..rewriting.edits import Edit, apply
 from ..rewriting.surface_clauses import starts_clause
@@ -50,7 +49,7 @@ _GENDERS = [
 ]
 _OBJECTS = word_set("it them this these that")
 _ENDS = word_set(". !")
-_DENIALS = NEGATIONS | {"n't"}
+_DENIALS = word_set("not n't no never none nobody nothing nowhere neither nor without")
 _SUBJECTS = word_set("the this these he she it they we i")
 _OPENERS = word_set("and but so then also")
 _NOT_OPENERS = word_set("which who whom whose because although though whereas including")

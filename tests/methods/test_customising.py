@@ -11,7 +11,7 @@ from levelmill.rules.levels import Level
 from support.scripted import Script
 
 SOURCE = "The committee purchased 45 additional bicycles because numerous pupils had requested them."
-EASY = "The group bought 45 more bikes because many pupils had asked for them."
+EASY = "The group bought 45 more bikes because many children had asked for them."
 WRONG = EASY.replace("45", "54")
 
 

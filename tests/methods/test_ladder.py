@@ -6,7 +6,7 @@ from support.scripted import Script
 
 SOURCE = "The committee purchased 45 additional bicycles because numerous pupils had requested them."
 MIDDLE = "The committee bought 45 more bicycles because numerous pupils had asked for them."
-EASY = "The group bought 45 more bikes because many pupils had asked for them."
+EASY = "The group bought 45 more bikes because many children had asked for them."
 WRONG = EASY.replace("45", "54")
 LEVELS = {MIDDLE: Level.B1, EASY: Level.A2, WRONG: Level.A2}
 

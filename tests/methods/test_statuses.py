@@ -7,7 +7,7 @@ from levelmill.rules.outcomes import Reason, Status
 from support.scripted import Script
 
 SOURCE = "The committee purchased 45 additional bicycles because numerous pupils had requested them."
-EASY = "The group bought 45 more bikes because many pupils had asked for them."
+EASY = "The group bought 45 more bikes because many children had asked for them."
 WRONG = EASY.replace("45", "54")
 
 
@@ -125,3 +125,8 @@ async def test_the_limits_on_risk_and_meaning_are_the_users(verdict, status):
     assert (
         await prompt(Script([EASY], {EASY: Level.A2}, risks={EASY: 0.2}), verdict=verdict)
     ).status == status
+
+
+async def test_a_rewrite_that_is_harder_than_its_source_is_not_delivered():
+    outcome = await prompt(Script([EASY], {EASY: Level.C2}))
+    assert (outcome.status, outcome.reason, outcome.simplified) == (Status.FAILED, Reason.TOO_HARD, None)

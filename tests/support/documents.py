@@ -12,7 +12,7 @@ from levelmill.rules.levels import Level
 from .scripted import Script
 
 SOUND = "The committee purchased 45 additional bicycles because numerous pupils had requested them."
-EASY = "The group bought 45 more bikes because many pupils had asked for them."
+EASY = "The group bought 45 more bikes because many children had asked for them."
 GARBLED = SOUND.replace("45", "12")
 """Its rewrite has the wrong number, so it fails."""
 RISKS = {EASY: 0.2}
