@@ -112,7 +112,7 @@ class Int8Labse:
         self.tokenizer = _untruncated(Tokenizer.from_file(str(folder / "tokenizer.json")))
         self.max_tokens: int = _read(folder / "sentence_bert_config.json")["max_seq_length"]
         self._model = open_int8("labse", folder)
-        self._weights = safe_open(folder / "model.safetensors", "numpy")
+        self._weights: Any = safe_open(folder / "model.safetensors", "numpy")
         self._table = self._weights.get_slice("embeddings.word_embeddings.weight")
 
     def encode(self, texts: list[str]) -> Vectors:

@@ -97,7 +97,7 @@ def mining(data: Path) -> None:
     texts = [data / "news.txt", *sorted((data / "wikipedia").iterdir())]
     lines = [line for path in texts for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
     chance = random.Random(0)
-    for copies in (1, 10, 25):
+    for copies in (1, 25):
         with TemporaryDirectory() as folder:
             corpus = Path(folder, "corpus.txt")
             with corpus.open("w", encoding="utf-8") as stream:

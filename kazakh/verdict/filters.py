@@ -128,18 +128,22 @@ def _flaw_of_form(
 def _lost_predicate(before: Sequence[Token], after: Sequence[Token]) -> bool:
     """A Kazakh sentence ends in its predicate, so an output that stops at another word has broken off.
 
-    The speaker may follow "said", and a noun or an adjective is a predicate after a dash, or if it is new.
+    The speaker may follow "said", and a noun or an adjective is a predicate after a dash, or in place
+    of the source's.
     """
     last = after[-1]
     if not before or not _is_predicate(before[-1]) or _is_predicate(last) or forms_of(last, before[-2:]):
         return False
     if any(token.word in _SAID or token.pause[-1:] in _DASHES for token in after[-4:-1]):
         return False
-    return bool(forms_of(last, before) or last.word in FIXED or last.reading.last not in ("", "its"))
+    if forms_of(last, before) or last.word in FIXED or last.reading.last not in ("", "its"):
+        return True
+    return not any(forms_of(token, before[-3:]) for token in after[-2:-1])
 
 
 def _is_predicate(token: Token) -> bool:
-    return token.word in PREDICATES or token.stem in ("е", "жат") or token.reading.last in FINITE
+    finite = token.reading.last in FINITE or token.word.endswith(("сың", "сің", "мын", "мін"))
+    return finite or token.word in PREDICATES or token.stem in ("е", "жат")
 
 
 def _adds_foreign_words(before: list[str], after: list[str]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...rules.sentences import word_set
-from ..morphology.closed import AUXILIARY_VERBS
+from ..morphology.closed import AUXILIARY_VERBS, CONJUNCTIONS
 from .tokens import Token, forms_of, surplus
 
 _NOT = re.compile(r"емес(?:п[іе]\w*|с[іе]\w*|т[іе]\w*)?|емей|жоқ(?:п[ыа]\w*|сы\w*|ты\w*)?")
@@ -43,7 +43,7 @@ class Negation:
     firm: bool
     """It denies a clause. The others are asides, which a simplification may leave out."""
     rhetorical: bool = False
-    """As in "is it not?" and "not only", which affirm."""
+    """As in "is it not?", "not only" and "if not", for "or", which deny nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +70,8 @@ def changed_negations(source: Claims, output: Claims) -> list[str]:
             if fits := fits if same else [new for new in fits if _is_reworded(old, new, source, output)]:
                 lost.remove(old)
                 added.remove(min(fits, key=lambda new: abs(new.marker.place - old.marker.place)))
-    changed = [each for each in lost if _matters(each, source, output, each.firm)]
-    changed += [
-        each for each in added if _matters(each, output, source, each.firm or each.marker.reading.verb)
-    ]
+    changed = [each for each in lost if _matters(each, source, output)]
+    changed += [each for each in added if _matters(each, output, source)]
     return [each.denied[0].written for each in changed]
 
 
@@ -108,7 +106,8 @@ def _negations(tokens: Sequence[Token]) -> Iterator[Negation]:
             # An auxiliary denies the verb before it: "келе алмады", could not come.
             main = [before] if before and before.reading.verb and token.stem in AUXILIARY_VERBS else []
             aside = names[-1] in _ASIDES
-            yield Negation(token, (token, *main), token.closes or after in ("еді", "екен") or not aside)
+            firm = token.closes or after in ("еді", "екен") or not aside
+            yield Negation(token, (token, *main), firm, rhetorical=token.word in CONJUNCTIONS)
         elif _WITHOUT.fullmatch(token.word) and _is_privative(token):
             yield Negation(token, (token,), firm=False)
 
@@ -122,8 +121,9 @@ def _is_negative_verb(names: Sequence[str], may_command: bool) -> bool:
 
 
 def _is_privative(token: Token) -> bool:
-    """The same letters say "you" on a verb."""
-    return not (token.common and (token.reading.verb or token.stem == token.word))
+    """The same letters say "you" on a verb, and "әлсіз", weak, is a word with opposites of its own."""
+    whole = (token.word, False) in _SENSES or (token.common and token.stem == token.word)
+    return not whole and not (token.common and token.reading.verb)
 
 
 def _is_same(old: Negation, new: Negation) -> bool:
@@ -131,16 +131,20 @@ def _is_same(old: Negation, new: Negation) -> bool:
 
 
 def _is_reworded(old: Negation, new: Negation, source: Claims, output: Claims) -> bool:
-    """A negation that has moved from one word to another is not a rewording."""
+    """Not if it has moved from one word to another, or from an aside to the main verb."""
     moved = _is_affirmed(old, source, output) + _is_affirmed(new, output, source)
     if old.firm and new.firm:
         return moved < 2 and old.marker.is_near(new.marker)
-    return not moved and (old.marker.is_near if old.firm == new.firm else old.marker.is_beside)(new.marker)
+    last = 1 in (old.marker.place, new.marker.place)
+    return not moved and (old.marker.is_beside if last else old.marker.is_near)(new.marker)
 
 
 def _is_affirmed(negation: Negation, own: Claims, other: Claims) -> bool:
+    """The verb "be" is in too many clauses to count, unless it is in this one."""
     return any(
-        len(_holding(token, other.affirmed)) > len(_holding(token, own.affirmed)) for token in negation.denied
+        len(forms := _holding(token, other.affirmed)) > len(_holding(token, own.affirmed))
+        and (token.stem != "бол" or any(map(token.is_beside, forms)))
+        for token in negation.denied
     )
 
 
@@ -152,16 +156,19 @@ def _holding(token: Token, among: Sequence[Token]) -> list[Token]:
     return forms_of(token, among)
 
 
-def _matters(negation: Negation, own: Claims, other: Claims, firm: bool) -> bool:
-    """Of one that the other text has no negation for."""
+def _matters(negation: Negation, own: Claims, other: Claims) -> bool:
+    """Of one that the other text has no negation for. A minor clause may come or go whole."""
     if negation.rhetorical:
         return False
-    new = surplus(other.affirmed, own.tokens)
+    marker, new = negation.marker, surplus(other.affirmed, own.tokens)
     if any(_is_opposite(token, each) for token in negation.denied for each in new):
         return False
     if _is_affirmed(negation, own, other):
         return True
-    return firm and not any(each.stem in _LACKING and each.is_near(negation.marker) for each in new)
+    if not negation.firm or any(each.stem in _LACKING and each.is_near(marker) for each in new):
+        return False
+    replaced = any(each.reading.verb and each.is_beside(token) for each in new for token in negation.denied)
+    return marker.closes or replaced or bool(_NOT.fullmatch(marker.word))
 
 
 def _senses(token: Token) -> set[int]:

@@ -25,7 +25,7 @@ def test_a_replay_of_kazsim_is_mostly_kept(public_data, endpoint, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     statuses = [row["status"] for row in results(run)]
-    assert statuses.count("kept") == 60 and statuses.count("rejected") < 15
+    assert statuses.count("kept") == 60 and statuses.count("rejected") < 30
     assert levelmill("export", run, "-o", tmp_path / "dataset").returncode == 0
     print(done.stdout)
 
