@@ -6,9 +6,6 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from ..rules.section import Section
 
-SERVED = "the endpoint's model"
-"""Among a manifest's models, the name of one that the user left to the endpoint."""
-
 
 class WordSettings(Section):
     stems: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Literal
 
-import regex  # type: ignore[import-untyped]
+import regex
 from sacrebleu.metrics.bleu import BLEU
 
 Tokenizer = Literal["13a", "intl"]

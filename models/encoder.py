@@ -107,13 +107,14 @@ class Int8Labse:
     """LaBSE on ONNX Runtime. Its table of words stays on disk, and only the rows in use are read."""
 
     NAME = "sentence-transformers/LaBSE"
+    _WORDS = "embeddings.word_embeddings.weight"
 
     def __init__(self, folder: Path) -> None:
         self.tokenizer = _untruncated(Tokenizer.from_file(str(folder / "tokenizer.json")))
         self.max_tokens: int = _read(folder / "sentence_bert_config.json")["max_seq_length"]
         self._model = open_int8("labse", folder)
-        self._weights: Any = safe_open(folder / "model.safetensors", "numpy")
-        self._table = self._weights.get_slice("embeddings.word_embeddings.weight")
+        self._weights = safe_open(folder / "model.safetensors", "numpy")
+        self._table = self._weights.get_slice(self._WORDS)  # type: ignore[no-untyped-call]
 
     def encode(self, texts: list[str]) -> Vectors:
         rows = ([[self._table[at] for at in self.tokenizer.encode(text).ids]] for text in texts)

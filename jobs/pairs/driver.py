@@ -16,18 +16,17 @@ from ...corpus.shards import Begun, Shard
 from ...corpus.store import PROGRESS, Run
 from ...kazakh.mining.mine import Mine
 from ...kazakh.pairs import SCHEMA
-from ...kazakh.settings import SERVED
 from ...kazakh.summary import is_check, summarise
 from ...kazakh.verdict.filters import PairStatus
-from ...models.engines.settings import EngineSettings
-from ...models.hub import revision_of
+from ...methods.tools import Role
+from ...models.hub import pinned, revision_of
 from ...rules.errors import UsageError
 from ..check import with_rewrites
 from ..driver import resumed_preset, work_through
 from ..identity import recorded
+from ..pools import served_models
 from ..progress import console
 from ..settings import Layer, Settings
-from ..waiting import run_to_end
 from .jobs import checking_job, storing_job, tally_with_begun, writing_job
 from .mining import count_words, excluded_sentences, mine_sentences, mined_files, score_words
 from .settings import mining_identity, pairs_settings, writing_identity
@@ -70,9 +69,8 @@ def check(inputs: Sequence[str], output: str, flags: Layer, config: Path | Layer
     identity = mining_identity(settings) | {"filters": settings.kazakh.filters.model_dump(mode="json")}
     with one_session(settings.cluster.ray):
         with _undone_if_refused(run, mine):
-            encoder = _encoder_revision(settings)
             run.begin("pairs", recorded(settings) | {"engine": None}, identity)
-            run.record_models(encoder)
+            _record_models(run, settings, writes=False)
             count_words(mine, files, settings)
         score_words(mine, settings)
         run.plan(files, settings.reading, settings.kazakh.shard_rows, settings.shards.characters)
@@ -96,7 +94,7 @@ def _undone_if_refused(run: Run, mine: Mine) -> Iterator[None]:
 
 def _write_pairs(run: Run, mine: Mine, settings: Settings, job: Job) -> None:
     if _reopen_unwritten(run, settings.kazakh.max_pairs):
-        run.record_models(_revisions(settings))
+        _record_models(run, settings)
     _write(run, mine, settings, job)
     # A pair that was lost with its runner has been counted, and is then made up for.
     while _reopen_unwritten(run, settings.kazakh.max_pairs):
@@ -126,7 +124,7 @@ def _begin(run: Run, settings: Settings, mine_only: bool) -> None:
     run.begin("pairs", used, mining | writing)
     run.amend(settings=used)
     if not mine_only and not run.finished():
-        run.record_models(_revisions(settings))
+        _record_models(run, settings)
 
 
 def _has_written(run: Run) -> bool:
@@ -134,29 +132,13 @@ def _has_written(run: Run) -> bool:
     return tally.rows > tally.statuses[PairStatus.MINED] or read_progress(run).live
 
 
-def _encoder_revision(settings: Settings) -> dict[str, str]:
-    encoder = settings.kazakh.filters.meaning_model
-    return {encoder: revision_of(encoder, "kazakh.filters.meaning_model")}
-
-
-def _revisions(settings: Settings) -> dict[str, str]:
-    engine, revisions = settings.engine, _encoder_revision(settings)
-    if engine.model and engine.kind != "endpoint":
-        revisions[engine.model] = revision_of(engine.model, "--model", engine.revision)
-    if not engine.model:
-        revisions[SERVED] = run_to_end(_served_model(engine))
-    return revisions
-
-
-async def _served_model(settings: EngineSettings) -> str:
-    """The data set's card must name it."""
-    from ...models.engines.endpoint import EndpointEngine
-
-    engine = EndpointEngine(settings)
-    try:
-        return await engine.only_model()
-    finally:
-        await engine.close()
+def _record_models(run: Run, settings: Settings, writes: bool = True) -> None:
+    engine, encoder = settings.engine, settings.kazakh.filters.meaning_model
+    with pinned(run.manifest().models):
+        revisions = {encoder: revision_of(encoder, "kazakh.filters.meaning_model")}
+        if writes and engine.model and engine.kind != "endpoint":
+            revisions[engine.model] = revision_of(engine.model, "--model", engine.revision)
+    run.record_models(revisions | served_models(settings, [Role.WRITER] if writes else []))
 
 
 def _write(run: Run, mine: Mine, settings: Settings, job: Job, limit: int | None = None) -> None:

@@ -12,10 +12,11 @@ from jinja2 import StrictUndefined, Template
 from ...corpus.places import Place, open_place
 from ...corpus.store import Run
 from ...corpus.writers import WRITERS
+from ...models.engines.settings import SERVED
 from ...rules.errors import UsageError
 from ..mining.mine import FUNNEL, Mine
 from ..prompt import kazakh_messages
-from ..settings import SERVED, KazakhSettings
+from ..settings import KazakhSettings
 from ..summary import is_check, summarise
 from ..text import tokens_of
 from ..verdict.filters import PairStatus

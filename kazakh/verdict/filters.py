@@ -66,7 +66,7 @@ _SAID, _DASHES = ("деді", "дейді", "деген", "депті", "сұр�
 _ROOT = 3
 # Of a fault that the rules miss, for each word form that the source lacks. It makes the mean risk of
 # KazSim's kept pairs equal to the share of them that a model, reading them, found at fault.
-_RISK_PER_WORD = 0.03
+_RISK_PER_WORD = 0.05
 
 
 def check_pair(source: str, output: str, lexicon: Lexicon, settings: FilterSettings) -> Check:
