@@ -14,6 +14,7 @@ from ..corpus.records import Record
 from ..corpus.shards import Begun
 from ..corpus.store import AlreadyCommitted, Run, Shard
 from ..corpus.tally import Tally
+from ..methods.tools import Role
 from ..rules.errors import Outage, UsageError
 from ..rules.outcomes import Reason
 from .failures import Crash, Death, together
@@ -102,7 +103,7 @@ class ShardRunner:
         self._started: dict[Shard, asyncio.Task[Crashes]] = {}
         self._control: tuple[float, Record | None] = (-1, None)
         self._unread: list[Any] = []
-        self._written = 0
+        self._to_watch = FAILURES_TO_STOP if Role.WRITER in pools else 0
 
     async def start(self, shard: Shard) -> None:
         begun = asyncio.Event()
@@ -138,7 +139,7 @@ class ShardRunner:
         rows = {shard.name: it.first + len(it.results) for shard, it in self._open.items()}
         unread, self._unread = self._unread, []
         causes = causes_in(self._work.table(unread)) if unread else Causes()
-        self._written += causes[None]
+        self._to_watch -= causes[None]
         return replace(self._meter.read(rows), causes=causes)
 
     async def close(self) -> None:
@@ -170,7 +171,7 @@ class ShardRunner:
                 crashes[row] = result
             else:
                 opened.results[row] = result
-                if self._written < FAILURES_TO_STOP:
+                if self._to_watch > 0:
                     self._unread += result
 
         async with together() as group:

@@ -69,7 +69,7 @@ def work_through(run: Run, job: Job, retrying: Sequence[Shard] | None = None) ->
     ledger, models = Ledger(run, run.committed()), any(pool.name != LEXICAL for pool in job.pools)
     # Failures say nothing new of a writer that has proved itself, or of rows that have failed before.
     proved = ledger.tally.delivered_by_round.total() > (1 - job.limits.failed_share) * FAILURES_TO_STOP
-    if proved or retrying is not None or not any(pool.leads for pool in job.pools):
+    if proved or retrying is not None:
         job = replace(job, limits=job.limits.model_copy(update={"failed_share": 1}))
     manifest = run.manifest()
     with (

@@ -28,7 +28,8 @@ _PREFLIGHT_SECONDS = 5
 _CHARACTERS_PER_TOKEN = 4
 # This only names the reason for a request that the evidence has already put at fault.
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|too (long|large)"
+    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len"
+    r"|(prompt|input|request) (is )?too (long|large)"
     r"|too many (input )?tokens|exceeds the maximum number of tokens|`inputs` tokens",
     re.IGNORECASE,
 )

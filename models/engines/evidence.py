@@ -71,7 +71,7 @@ class Evidence:
                     continue
                 doubt *= self._chance(failure, case)
                 if doubt <= _DOUBT:
-                    case.refused = True
+                    case.refused, self._failing_since = True, None
                     raise failure.verdict(failure.cause) from None
                 await self._until_another_is_answered()
             else:

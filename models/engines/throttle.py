@@ -10,12 +10,12 @@ from math import inf
 from .settings import EngineSettings
 
 # The first requests go this far apart, and ever closer, so that a refusal is heard before all are sent.
-_FIRST_GAP, _RAMP = 0.03, 0.97
+_FIRST_GAP, _RAMP = 0.03, 0.99
 # Each cut is made up for slowly at first and then faster: one more at once, or twice the rate, after so many.
 _CUT, _ANSWERS_FOR_ONE_MORE = 0.7, 25
 _SLOWING, _REQUESTS_TO_DOUBLE = 0.97, 500
 _RATE_SECONDS = 300  # several of the minutes that services count by
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 15.0
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 20.0
 _REFUSAL_SECONDS = 0.5  # by then a refusal has arrived
 _TIMER_SLACK = 0.005
 
@@ -128,7 +128,8 @@ class _Rate:
             marks.popleft()
         if marks:
             then, taken = marks[0]
-            gap = (now - then) / (self._taken - taken) / _SLOWING
+            # The one about to be sent is counted: a guess that is too slow would meet no refusal to mend it.
+            gap = (now - then) / (self._taken - taken + 1) / _SLOWING
             if now - then > _RATE_SECONDS / 2:
                 self._best_gap = min(self._best_gap, gap)
             # A service that is busy with others refuses some at any rate, and would slow us to a halt.
