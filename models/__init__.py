@@ -1,4 +1,4 @@
-"""Language models, classifiers, scorers and their training."""
+"""Model weights in use: engines, CEFR classifiers, meaning scorers and analysers."""
 
 import os
 

@@ -1,6 +1,7 @@
 """Finding a model's files, by Hub name or folder, and saying which version they are."""
 
 import hashlib
+import logging
 import os
 import re
 import traceback
@@ -40,7 +41,8 @@ def locate(name: str, flag: str, revision: str | None = None) -> ModelFiles:
         snapshot, listed = _listing(name, revision)
         files = needed_files(listed)
         # The Hub client links a file into the snapshot only once all of it has arrived.
-        if not all((snapshot / file).is_file() for file in files):
+        if missing := [listed[file] for file in files if not (snapshot / file).is_file()]:
+            logging.getLogger(__name__).warning("Downloading %s (%.2f GB), once.", name, sum(missing) / 1e9)
             snapshot_download(name, revision=snapshot.name, allow_patterns=files)
     return ModelFiles(snapshot, snapshot.name)
 
@@ -112,8 +114,8 @@ def _in_model_or_module(path: PurePosixPath) -> bool:
     return len(path.parts) == 1 or (number.isdigit() and bool(underscore))
 
 
-def _listing(name: str, revision: str | None) -> tuple[Path, list[str]]:
-    """The snapshot's folder and every file of its commit. Only the first call for a model asks the Hub."""
+def _listing(name: str, revision: str | None) -> tuple[Path, dict[str, int]]:
+    """The snapshot's folder and the size of each file of its commit. Only the first call asks the Hub."""
     from huggingface_hub import get_cached_repo_tree, snapshot_download
     from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
 
@@ -122,7 +124,7 @@ def _listing(name: str, revision: str | None) -> tuple[Path, list[str]]:
     if not re.fullmatch(r"[0-9a-f]{40}", revision or ""):
         revision = PINS.get(name, revision)
 
-    def listing(offline: bool) -> tuple[Path, list[str]]:
+    def listing(offline: bool) -> tuple[Path, dict[str, int]]:
         snapshot = Path(
             snapshot_download(
                 name,
@@ -131,7 +133,7 @@ def _listing(name: str, revision: str | None) -> tuple[Path, list[str]]:
                 local_files_only=offline,
             )
         )
-        return snapshot, [file.path for file in get_cached_repo_tree(name, revision=snapshot.name)]
+        return snapshot, {file.path: file.size for file in get_cached_repo_tree(name, revision=snapshot.name)}
 
     with suppress(CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
         return listing(offline=True)

@@ -38,7 +38,7 @@ def estimate(
 ) -> Projection:
     began = time.monotonic()
     settings = load_settings(flags, config)
-    least = _SAMPLE_ON_CPU if settings.engine.kind == "ctranslate2" else _SAMPLE
+    least = _SAMPLE_ON_CPU if settings.engine.kind == "onnx" else _SAMPLE
     size = size or max(least, _SAMPLE_PER_SLOT * settings.cluster.items)
     job, sample = _pairs(inputs, flags, config, size) if pairs else _simplify(inputs, settings, size)
     if not sample.records:

@@ -1,6 +1,6 @@
 # A laptop. Everything runs in this process and no port is opened.
 engine:
-  kind: ctranslate2
+  kind: onnx
   model: HuggingFaceTB/SmolLM2-360M-Instruct
 second_writer:
   model: HuggingFaceTB/SmolLM2-1.7B-Instruct

@@ -5,7 +5,7 @@ from importlib import import_module
 from .interface import Engine
 from .settings import EngineSettings
 
-_MODULES = {"ctranslate2": ".ctranslate2.engine", "vllm": ".vllm", "endpoint": ".endpoint"}
+_MODULES = {"onnx": ".onnx.engine", "vllm": ".vllm", "endpoint": ".endpoint"}
 
 
 async def open_engine(settings: EngineSettings) -> Engine:

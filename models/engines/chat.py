@@ -38,6 +38,10 @@ class ChatFormat:
         model, config = _read(folder / "config.json"), _read(folder / "tokenizer_config.json")
         model = model.get("text_config") or model
         self.context: int = min(context, model.get("max_position_embeddings") or context)
+        self.window: int | None = (
+            model.get("sliding_window") if model.get("use_sliding_window", True) else None
+        )
+        """How far back the model attends, if not to the start."""
         self._template = _environment().from_string(_template_source(folder, config))
         self._named = {
             name: token["content"] if isinstance(token, dict) else token

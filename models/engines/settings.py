@@ -12,7 +12,7 @@ SERVED = "the endpoint's model"
 
 
 class EngineSettings(Section):
-    kind: Literal["ctranslate2", "vllm", "endpoint"] = "ctranslate2"
+    kind: Literal["onnx", "vllm", "endpoint"] = "onnx"
     model: str | None = None
     """A Hub name or a folder. For an endpoint, None means the one model that the server lists."""
     revision: str | None = None
@@ -23,7 +23,7 @@ class EngineSettings(Section):
     concurrency: PositiveInt = 128
     """Requests that one replica should have in flight."""
     threads: PositiveInt | None = None
-    """For CTranslate2. None means the cores available."""
+    """For the CPU engine. None means the cores available."""
     tensor_parallel: PositiveInt = 1
     gpu_memory: float = Field(default=0.85, gt=0, le=1)
     """The share of each GPU's memory that vLLM takes."""

@@ -1,13 +1,15 @@
 """The engine as its callers see it.
 
-Decoding runs in a child process. CTranslate2 cannot be interrupted while it reads a batch's prompts, but a
-process can be ended at once; and its callback for each token does not queue for this process's GIL.
+Decoding runs in a child process. That can be ended at once, and its attention steps do not queue for this
+process's GIL.
 """
 
 import asyncio
 import itertools
 import os
 from pathlib import Path
+
+import psutil
 
 from ....rules.errors import Outage
 from ...hub import loading, locate
@@ -18,32 +20,28 @@ from ..settings import EngineSettings
 from .cache import converted
 from .child import Child
 
-# Every step copies the keys and values into a larger buffer. By default glibc maps each one afresh, and page
-# faults take up to two thirds of the time. One heap that is never trimmed, in huge pages, reuses them.
-_ONE_HEAP = {
-    "GLIBC_TUNABLES": ":".join(
-        f"glibc.malloc.{each}"
-        for each in ("arena_max=1", "mmap_max=0", f"trim_threshold={2**34}", "hugetlb=1")
-    ),
-    "CT2_CPU_ALLOCATOR_CACHE_MB": "0",
-}
+# The attention has threads of its own, one for each group of heads.
+_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
 
-async def start(settings: EngineSettings) -> "CTranslate2Engine":
+async def start(settings: EngineSettings) -> "OnnxEngine":
     name, threads = str(settings.model), settings.threads or available_cores()
     files = await in_background(lambda: locate(name, "--model", settings.revision))
     with loading(name, "--model"):
         chat = await in_background(lambda: ChatFormat(files.folder, settings.context))
-        folder = await converted(name, files, threads)
-        return CTranslate2Engine(chat, await _start_decoder(folder, threads, chat.end_tokens))
+        chat.context = min(chat.context, chat.window or chat.context)
+        folder = await converted(name, files)
+        return OnnxEngine(chat, await _start_decoder(folder, threads, chat.end_tokens))
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Hyperthreads share one core's multipliers, so they add nothing."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(allowed, psutil.cpu_count(logical=False) or allowed)
 
 
 async def _start_decoder(folder: Path, threads: int, end_tokens: list[int]) -> Child:
-    decoder = await Child.start("decoder", _ONE_HEAP, folder, threads, *end_tokens)
+    decoder = await Child.start("decoder", _ONE_BLAS_THREAD, folder, threads, *end_tokens)
     try:
         if await decoder.receive() is None:
             raise RuntimeError(f"{await decoder.last_words()} (remove {folder} to convert it again)")
@@ -53,7 +51,7 @@ async def _start_decoder(folder: Path, threads: int, end_tokens: list[int]) -> C
     return decoder
 
 
-class CTranslate2Engine:
+class OnnxEngine:
     def __init__(self, chat: ChatFormat, decoder: Child) -> None:
         self._chat, self._decoder = chat, decoder
         self._numbers = itertools.count()

@@ -25,8 +25,7 @@ class Child:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=errors,
-            # Idle threads sleep: spinning beside the scorers slows everything several times over.
-            env={"OMP_WAIT_POLICY": "passive", **os.environ, **environment},
+            env={**os.environ, **environment},
             limit=2**24,
             process_group=0,  # Ctrl-C is for the parent, which then closes its children
         )

@@ -1,13 +1,14 @@
 import asyncio
-import shutil
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
 from levelmill.models.engines import EngineSettings, open_engine
 from levelmill.models.engines.interface import Message, PromptTooLong, Request
-from levelmill.models.hub import locate
 from levelmill.rules.errors import Outage, UsageError
+from support.tiny import tiny_llama
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STORY = Request((Message("user", "Count from 1 to 1000."),), max_tokens=900)
@@ -21,7 +22,7 @@ def decoder():
     (process,) = (
         child
         for child in psutil.Process().children()
-        if child.status() != psutil.STATUS_ZOMBIE and "ctranslate2.decoder" in " ".join(child.cmdline())
+        if child.status() != psutil.STATUS_ZOMBIE and "onnx.decoder" in " ".join(child.cmdline())
     )
     return process
 
@@ -52,12 +53,10 @@ async def test_a_short_reply_does_not_wait_for_its_batch(engine):
     long.cancel()
 
 
-async def test_a_lone_sample_follows_its_seed(engine):
+async def test_a_sample_follows_its_seed_whatever_its_batch(engine):
     request = ask("Invent a name for a boat.", max_tokens=10, temperature=1.0, seed=2**64 - 1)
-    first, other, again = [
-        await engine.generate(each) for each in (request, replace(request, seed=2), request)
-    ]
-    assert first == again != other
+    first, other = await asyncio.gather(engine.generate(request), engine.generate(replace(request, seed=2)))
+    assert first == await engine.generate(request) != other
 
 
 async def test_an_overflow_fails_that_request_alone(engine):
@@ -66,12 +65,12 @@ async def test_an_overflow_fails_that_request_alone(engine):
     assert (await engine.generate(ask("Hello.", max_tokens=1))).text
 
 
-async def test_a_cancelled_request_frees_its_lane(engine):
+async def test_a_cancelled_request_is_dropped(engine):
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(engine.generate(STORY), 0.5)
     spent = decoder().cpu_times().user
     await engine.generate(ask("Hello.", max_tokens=1))
-    assert decoder().cpu_times().user - spent < 3  # the whole story takes ten times that
+    assert decoder().cpu_times().user - spent < 1  # the whole story takes ten times that
 
 
 async def test_closing_ends_the_decoder_and_its_requests(engine):
@@ -100,46 +99,22 @@ async def test_a_model_that_cannot_be_loaded_is_named(model):
         await open_engine(EngineSettings(model=model))
 
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    """A random Llama with grouped heads, tied embeddings and one huge channel in each layer."""
-    import torch
-    from transformers import LlamaConfig, LlamaForCausalLM
-
-    torch.manual_seed(0)
-    shape = {"hidden_size": 64, "intermediate_size": 96, "num_attention_heads": 4, "num_key_value_heads": 2}
-    config = LlamaConfig(vocab_size=49152, num_hidden_layers=2, tie_word_embeddings=True, **shape)
-    config.initializer_range = 0.1
-    model, folder = LlamaForCausalLM(config), tmp_path_factory.mktemp("tiny")
-    with torch.no_grad():
-        model.model.norm.weight *= 3
-        for layer in model.model.layers:
-            layer.post_attention_layernorm.weight[0] *= 512
-            layer.mlp.gate_proj.weight[:, 0] /= 512
-            layer.mlp.up_proj.weight[:, 0] /= 512
-    model.save_pretrained(folder)
-    for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copy(locate(MODEL, "--model").folder / name, folder)
-    return folder
+async def test_another_family_is_refused_with_what_to_do(tmp_path):
+    folder = Path(tiny_llama(tmp_path))
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"model_type": "gemma3_text"}))
+    with pytest.raises(UsageError, match="serve gemma3_text behind --endpoint"):
+        await open_engine(EngineSettings(model=str(folder)))
 
 
-def test_outliers_are_smoothed_and_without_that_the_conversion_is_refused(tiny, tmp_path, monkeypatch):
-    from levelmill.models.engines.ctranslate2 import conversion, smoothing
-
-    assert conversion.convert(tiny, tmp_path / "smoothed") < 0.1
-    monkeypatch.setattr(smoothing, "_FAMILIES", ())
-    with pytest.raises(ValueError, match="strays too far"):
-        conversion.convert(tiny, tmp_path / "plain")
-
-
-async def test_workers_on_an_empty_cache_share_one_conversion(tiny, tmp_path, monkeypatch, caplog):
+async def test_workers_on_an_empty_cache_share_one_conversion(tmp_path, monkeypatch, capsys):
+    settings = EngineSettings(model=tiny_llama(tmp_path / "model"), threads=1)
     monkeypatch.setenv("LEVELMILL_CACHE", str(tmp_path))
-    settings = EngineSettings(model=str(tiny), threads=1)
     with pytest.raises(TimeoutError):
-        await asyncio.wait_for(open_engine(settings), 1.5)
-    assert not list(tmp_path.glob("ctranslate2/*/"))
-    caplog.clear()
+        await asyncio.wait_for(open_engine(settings), 1)
+    assert not list(tmp_path.glob("writers/*/"))
+    capsys.readouterr()
     for engine in await asyncio.gather(open_engine(settings), open_engine(settings)):
         assert (await engine.generate(ask("Hello.", max_tokens=2))).completion_tokens == 2
         await engine.close()
-    assert caplog.text.count("Converting") == len(list(tmp_path.glob("ctranslate2/*/"))) == 1
+    assert capsys.readouterr().err.count("once: 0%") == len(list(tmp_path.glob("writers/*/"))) == 1

@@ -1,1 +1,0 @@
-"""The `cpu` preset's engine: int8 weights on CTranslate2."""
