@@ -68,4 +68,4 @@ def source_of(line: Line) -> str | None:
 
 @cache
 def _system(target: Level) -> Message:
-    return Message("system", render_prompt({}, "ladder-system", {"target": target.name}))
+    return Message("system", render_prompt({}, "tuned-system", {"target": target.name}))

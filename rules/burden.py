@@ -1,6 +1,6 @@
 """How much a stretch of text asks of a reader at a level, from its words and sentence lengths alone.
 
-Unlike a classifier's score it adds up over sentences, so it says which to rewrite and which version to keep.
+Unlike a classifier's score it adds up over sentences, so it says which version of each to keep.
 """
 
 from .levels import Level
@@ -14,7 +14,6 @@ _WORD_COSTS = (0.3, 1.0, 1.5, 2.0, 2.0, 2.0)
 _LENGTH_COST = 1.5
 # Between words of one level, the shorter is the easier.
 _SHORT_WORD, _LETTER_COST = 5, 0.02
-_WORTH_SPLITTING = 0.8
 
 
 def burden(text: str, vocabulary: Vocabulary, level: Level) -> float:
@@ -22,13 +21,5 @@ def burden(text: str, vocabulary: Vocabulary, level: Level) -> float:
     words = sum(_WORD_COSTS[graded - level] for graded in distinct.values() if graded >= level)
     words += _LETTER_COST * sum(max(0, len(word) - _SHORT_WORD) for word in text.split())
     # A sentence costs nothing up to two thirds of the comfortable length, and grows with the square beyond.
-    ratios = [_length_ratio(sentence, level) for sentence in split_sentences(text)]
+    ratios = [len(sentence.split()) / _COMFORTABLE_LENGTH[level] for sentence in split_sentences(text)]
     return words + _LENGTH_COST * sum(max(0, ratio * (ratio - 2 / 3)) for ratio in ratios)
-
-
-def is_long(sentence: str, level: Level) -> bool:
-    return _length_ratio(sentence, level) > _WORTH_SPLITTING
-
-
-def _length_ratio(sentence: str, level: Level) -> float:
-    return (sentence.count(" ") + 1) / _COMFORTABLE_LENGTH[level]

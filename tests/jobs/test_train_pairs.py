@@ -41,7 +41,7 @@ def test_a_run_teaches_its_rewrites_under_the_default_methods_prompt(tmp_path):
     run = complete(plan_run(tmp_path / "run", write_rows(tmp_path / "in.jsonl", rows))[0])
     said = []
     first, second = every_pair(run.url, say=said.append)
-    system = Message("system", render_prompt({}, "ladder-system", {"target": "B1"}))
+    system = Message("system", render_prompt({}, "tuned-system", {"target": "B1"}))
     assert (first.prompt, first.answer, second.answer) == ((system, Message("user", "One.")), "One.", "Two.")
     assert "Left out 1 rows" in said[0]
 

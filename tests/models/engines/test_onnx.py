@@ -117,4 +117,4 @@ async def test_workers_on_an_empty_cache_share_one_conversion(tmp_path, monkeypa
     for engine in await asyncio.gather(open_engine(settings), open_engine(settings)):
         assert (await engine.generate(ask("Hello.", max_tokens=2))).completion_tokens == 2
         await engine.close()
-    assert capsys.readouterr().err.count("once: 0%") == len(list(tmp_path.glob("writers/*/"))) == 1
+    assert capsys.readouterr().err.count("once: 100%\n") == len(list(tmp_path.glob("writers/*/"))) == 1
