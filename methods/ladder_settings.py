@@ -6,8 +6,8 @@ from ..rules.section import Section
 
 
 class LadderSettings(Section):
-    max_rounds: int = Field(default=4, ge=1)
-    retry_risk: float = Field(default=0.25, ge=0, le=1)
+    max_rounds: int = Field(default=3, ge=1)
+    retry_risk: float = Field(default=0.45, ge=0, le=1)
     """A sentence of higher risk is asked for again while rounds remain, though the verdict would pass it."""
     temperature: float = Field(default=0.7, ge=0)
-    """For retries. The first round is greedy."""
+    """The first two rounds are greedy."""

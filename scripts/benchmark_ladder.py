@@ -1,36 +1,135 @@
-"""How many usable paragraphs `ladder` gives, and how fast, by a judge that no method uses.
+"""How many usable and good paragraphs a method gives, and at what cost, by a judge that no method uses.
 
-    python scripts/benchmark_ladder.py usable    the cpu preset on every item
-    python scripts/benchmark_ladder.py rate      beside other methods on the same model, on 30 fixed items
-    python scripts/benchmark_ladder.py replay    choosing among real drafts, served by a local endpoint
+    benchmark_ladder.py run NAME SET [--method M] [--model M] [--count N]    writes FOLDER/NAME.SET.json
+    benchmark_ladder.py sheet      prints the delivered rewrites that have not been read, shuffled and unnamed
+    benchmark_ladder.py table      a row for each NAME and SET, and one for each NAME over all its sets
 
-It reads the TSAR items under $LEVELMILL_DATA, and keeps what it has measured in --cache.
+A rewrite is good if it is usable, its source is not, and both readings of it in readings.tsv say `sound`.
+The sets are `rate`, 30 TSAR test items whose source is not usable; `rest`, the other 70; `other`, Wikipedia
+paragraphs and model-written notices, which the judge has no bounds for; and `trial`, for tuning.
 """
 
 import argparse
+import asyncio
+import hashlib
 import json
 import random
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import DATA, Measured, measure, read_items, records_of
-from judge import Judge
+from harness import DATA, measure, read_items, records_of
 from levelmill.jobs.settings import load_settings
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.endpoint import Endpoint
+Row = dict[str, Any]
+HERE = Path(__file__).parent
+RATE_ITEMS, OTHER_ITEMS = 30, 15
+COLUMNS = "run|items|usable|good|rewrites|false|omitting|statuses|tokens in|out|CPU-s|good per CPU-minute|GiB"
 
-Items = Sequence[dict[str, Any]]
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-RATE_ITEMS = 30
-RATE_METHODS = "ladder,ladder-1,unchecked,prompt,mrs-joint,saga,ez-scalar-lex"
-# `unchecked` has no method of its own in the product, so it is plugged in.
-VARIANTS = {"ladder-1": {"max_rounds": 1}, "unchecked": {"method": "unchecked_pass:unchecked"}}
+
+def judge_for(split: str, folder: Path) -> Any:
+    from judge import Judge
+
+    return Judge(DATA, read_items(DATA / f"tsar/{split}.jsonl"), folder / "judge")
+
+
+def item_set(name: str, folder: Path) -> list[Row]:
+    if name == "trial":
+        return read_items(DATA / "tsar/trial.jsonl")
+    if name == "other":
+        wikipedia = random.Random(0).sample(read_items(DATA / "english/wikipedia.jsonl"), OTHER_ITEMS)
+        return [
+            {"text_id": row["id"], "original": row["text"], "target_cefr": ("a2", "b1")[number % 2]}
+            for number, row in enumerate([*wikipedia, *read_items(HERE / "notices.jsonl")])
+        ]
+    items, chosen = read_items(DATA / "tsar/test.jsonl"), folder / "rate-items.txt"
+    random.Random(0).shuffle(items)
+    if not chosen.exists():
+        copied = judge_for("test", folder)(items, [item["original"] for item in items])
+        hard = [item["text_id"] for item, copy in zip(items, copied, strict=True) if not copy.usable]
+        chosen.write_text("\n".join(hard[:RATE_ITEMS]))
+        raise SystemExit("The items are chosen. Run again, so that the judge's memory is not counted.")
+    return [item for item in items if (item["text_id"] in chosen.read_text().split()) == (name == "rate")]
+
+
+def run(options: argparse.Namespace) -> None:
+    items = item_set(options.set, options.folder)[: options.count]
+    flags = {"preset": "cpu", "method": options.method, "model": options.model, "trace": True}
+    settings = load_settings(flags, {"engine": {"threads": options.threads}})
+    measured = asyncio.run(measure(settings, records_of(items)))
+    costs = {"cpu_seconds": measured.cpu_seconds / len(items), "peak_bytes": measured.peak_bytes}
+    kept = ("simplified", "status", "risk", "prompt_tokens", "completion_tokens", "trace")
+    rows = [
+        item | costs | {name: getattr(outcome, name) for name in kept}
+        for item, outcome in zip(items, measured.outcomes, strict=True)
+    ]
+    (options.folder / f"{options.name}.{options.set}.json").write_text(json.dumps(rows))
+
+
+def key_of(row: Row) -> str:
+    return hashlib.sha256(f"{row['original']}\n{row['simplified']}".encode()).hexdigest()[:10]
+
+
+def rewritten(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row["simplified"] and row["status"] != "already_simple"]
+
+
+def readings() -> dict[str, list[str]]:
+    lines = (HERE / "readings.tsv").read_text().splitlines()
+    return {key: labels for key, *labels in map(str.split, lines[1:])}
+
+
+def sheet(options: argparse.Namespace) -> None:
+    rows = [row for file in options.folder.glob("*.json") for row in json.loads(file.read_text())]
+    unread = {key_of(row): row for row in rewritten(rows)}
+    for key in sorted(unread.keys() - readings().keys()):
+        print(f"{key}\nSOURCE: {unread[key]['original']}\nREWRITE: {unread[key]['simplified']}\n")
+
+
+def table(options: argparse.Namespace) -> None:
+    judge, groups = judge_for(options.split, options.folder), defaultdict(list)
+    for file in sorted(options.folder.glob("*.json")):
+        rows = json.loads(file.read_text())
+        judged = [row for row in rows if "reference" in row]
+        for column, mark in (("simplified", "usable"), ("original", "copy"), ("reference", "teacher")):
+            for row, found in zip(judged, judged and judge(judged, [r[column] for r in judged]), strict=True):
+                row[mark] = found.usable
+        groups[file.stem] += rows
+        groups[file.stem.rpartition(".")[0]] += rows
+    print(f"|{COLUMNS}|\n" + "|---" * len(COLUMNS.split("|")) + "|")
+    for name, rows in sorted(groups.items()):
+        if "." in name or sum(other.startswith(f"{name}.") for other in groups) > 1:
+            print("|" + "|".join(map(str, [name, *cells(rows)])) + "|")
+    for name, rows in groups.items():
+        if "." not in name and (judged := [row for row in rows if "usable" in row]):
+            print(
+                f"On {name}'s items, usable:",
+                {m: share([row[m] for row in judged]) for m in ("teacher", "copy")},
+            )
+
+
+def cells(rows: Sequence[Row]) -> list[object]:
+    """A label counts where both readings agree. The brackets also count those that only one gave."""
+    read, judged = readings(), [row for row in rows if "usable" in row]
+    labels = [read.get(key_of(row), []) for row in rewritten(rows)]
+    hard = [row for row in judged if not row["copy"]]
+    good = sum(row["usable"] and read.get(key_of(row)) == ["sound", "sound"] for row in hard)
+    return [
+        len(rows),
+        share([row["usable"] for row in judged]) if judged else "",
+        f"{good} of {len(hard)}" if hard else "",
+        f"{len(labels)}" + (f" ({labels.count([])} unread)" if [] in labels else ""),
+        *(f"{labels.count([x, x])} ({sum(x in pair for pair in labels)})" for x in ("false", "omits")),
+        ", ".join(
+            f"{count} {status}" for status, count in Counter(row["status"] for row in rows).most_common()
+        ),
+        *(f"{np.mean([row[name] for row in rows]):.0f}" for name in ("prompt_tokens", "completion_tokens")),
+        f"{np.mean([row['cpu_seconds'] for row in rows]):.1f}",
+        f"{60 * good / sum(row['cpu_seconds'] for row in hard):.2f}" if len(hard) == len(rows) else "",
+        f"{max(row['peak_bytes'] for row in rows) / 2**30:.1f}",
+    ]
 
 
 def share(flags: Sequence[bool]) -> str:
@@ -39,89 +138,20 @@ def share(flags: Sequence[bool]) -> str:
     return f"{np.mean(flags):.2f} ({np.percentile(means, 2.5):.2f} to {np.percentile(means, 97.5):.2f})"
 
 
-def run(name: str, items: Items, options: argparse.Namespace, **flags: Any) -> Measured:
-    flags = {"preset": "cpu", "model": MODEL} | VARIANTS.get(name, {"method": name}) | flags
-    settings = load_settings(flags, {"engine": {"threads": options.threads}})
-    return measure(settings, records_of(items), None if "endpoint" in flags else options.cache)
-
-
-def usable_of(judge: Judge, items: Items, measured: Measured) -> list[bool]:
-    return [each.usable for each in judge(items, [outcome.simplified for outcome in measured.outcomes])]
-
-
-def usable(judge: Judge, items: Items, options: argparse.Namespace) -> None:
-    measured = run("ladder", items, options)
-    for name, column in (("teachers", "reference"), ("the source copied", "original")):
-        print(f"{name}: {share([each.usable for each in judge(items, [item[column] for item in items])])}")
-    flags = usable_of(judge, items, measured)
-    print(f"ladder: {share(flags)}")
-    for target in sorted({item["target_cefr"] for item in items}):
-        at_target = [flag for flag, item in zip(flags, items, strict=True) if item["target_cefr"] == target]
-        print(f"  {target}: {share(at_target)}")
-    print(dict(Counter(outcome.status.value for outcome in measured.outcomes)))
-    print(f"per item: {measured.cpu_seconds / len(items):.1f} CPU-s, {measured.seconds / len(items):.1f} s")
-    outputs = [item | {"simplified": o.simplified} for item, o in zip(items, measured.outcomes, strict=True)]
-    (options.cache / "ladder.jsonl").write_text("".join(json.dumps(row) + "\n" for row in outputs))
-
-
-def rate(judge: Judge, items: Items, options: argparse.Namespace) -> None:
-    """Each of the first 30 paragraphs once, at A2 and B1 by turns."""
-    by_source = defaultdict(list)
-    for item in sorted(items, key=lambda item: item["text_id"]):
-        by_source[item["original"]].append(item)
-    chosen = [pair[number % 2] for number, pair in enumerate(by_source.values())][:RATE_ITEMS]
-    print("| method | usable | calls | CPU-s | seconds | usable per CPU-minute |\n|---|---|---|---|---|---|")
-    for name in options.methods.split(","):
-        measured = run(name, chosen, options)
-        flags, size = usable_of(judge, chosen, measured), len(chosen)
-        costs = (measured.calls / size, measured.cpu_seconds / size, measured.seconds / size)
-        cells = [
-            name,
-            share(flags),
-            *(f"{cost:.1f}" for cost in costs),
-            f"{60 * sum(flags) / measured.cpu_seconds:.1f}",
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def replay(judge: Judge, items: Items, options: argparse.Namespace) -> None:
-    """Each call is answered with another submitted system's draft for that item, in a seeded order."""
-    submitted = defaultdict(list)
-    for row in read_items(DATA / "tsar" / "systems.jsonl"):
-        submitted[row["text_id"]].append(row["simplified"])
-    drafts = {}
-    for item in items:
-        order = random.Random(item["text_id"]).sample(
-            submitted[item["text_id"]], len(submitted[item["text_id"]])
-        )
-        drafts[" ".join(item["original"].split()), item["target_cefr"].upper()] = order
-    turns = defaultdict(count)
-
-    def reply(body: dict[str, Any]) -> str:
-        system, user = (message["content"] for message in body["messages"][:2])
-        key = next(key for key in drafts if key[0].startswith(user[:60]) and f"level {key[1]}" in system)
-        return drafts[key][next(turns[key])]
-
-    with Endpoint(reply) as endpoint:
-        measured = run("ladder", items, options, endpoint=endpoint.url, model=None)
-    first = [each.usable for each in judge(items, [order[0] for order in drafts.values()])]
-    print(f"the first draft alone: {share(first)}")
-    print(f"ladder: {share(usable_of(judge, items, measured))}")
-    print(f"drafts per item: {measured.calls / len(items):.2f}")
-    print(dict(Counter(outcome.status.value for outcome in measured.outcomes)))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("benchmark", choices=["usable", "rate", "replay"])
-    parser.add_argument("--split", choices=["trial", "test"], default="test")
-    parser.add_argument("--methods", default=RATE_METHODS, help="for rate")
-    parser.add_argument("--threads", type=int, help="for the language model; default: all cores")
-    parser.add_argument("--cache", type=Path, default=Path("build/benchmark-ladder"))
+    parser.add_argument("step", choices=["run", "sheet", "table"])
+    parser.add_argument("name", nargs="?", default="ladder")
+    parser.add_argument("set", nargs="?", default="rate", choices=["rate", "rest", "other", "trial"])
+    parser.add_argument("--method", default="ladder")
+    parser.add_argument("--model", default="ibm-granite/granite-3.3-2b-instruct", help="for every role")
+    parser.add_argument("--count", type=int, help="only the set's first items")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--split", choices=["trial", "test"], default="test", help="sets the judge's bounds")
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmark-ladder"))
     options = parser.parse_args()
-    items = read_items(DATA / "tsar" / f"{options.split}.jsonl")
-    benchmark = {"usable": usable, "rate": rate, "replay": replay}[options.benchmark]
-    benchmark(Judge(DATA, items, options.cache), items, options)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    {"run": run, "sheet": sheet, "table": table}[options.step](options)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 engine:
   kind: endpoint
   model: null
-ladder:
-  unit: paragraph
 cluster:
   engine: {cpus: 0.5, max_replicas: 1}
 ez_scalar: {critique_tokens: 200, vote_tokens: 150}

@@ -1,7 +1,7 @@
 """Every version of an item's sentences that is still trusted, and the best text that they make up."""
 
 import asyncio
-from collections import Counter
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -12,15 +12,12 @@ from ...rules.burden import burden
 from ...rules.outcomes import Fault, Reason
 from ...rules.sentences import sentence_spans, split_sentences
 from ..item import Draft, Item, Rejection, Verdict
-from ..target import hard_sentences
+from ..target import HardSentence, hard_sentences
 from ..tools import Tools
 from ..verdict import best, judge, on_target, reject
-from .writing import Task
 
 _RISK_COST = 10.0
 """In units of `burden`: a tenth more risk weighs as much as a word above the level."""
-_MOST_FAILURES = 2
-"""A sentence that has come back no better so often is given up."""
 
 
 @dataclass(slots=True, eq=False)
@@ -44,45 +41,43 @@ class Patchwork:
         self._source: list[Patch] = []
         self._patches: list[Patch] = []
         self._offered: set[Block] = set()
-        self._faults: dict[int, Fault] = {}
-        self._failures: Counter[int] = Counter()
-        """These two go by the place of a block's first sentence."""
 
     @classmethod
     async def of(cls, item: Item, tools: Tools) -> Self:
         patchwork, sentences = cls(item, tools), enumerate(split_sentences(item.text))
-        patchwork._source = await asyncio.gather(*(patchwork._weigh(Block(n, n + 1, s, s)) for n, s in sentences))
+        patchwork._source = await asyncio.gather(
+            *(patchwork._weigh(Block(n, n + 1, s, s)) for n, s in sentences)
+        )
         return patchwork
 
-    def tasks(self) -> list[Task]:
-        """What to ask for next: doubtful sentences again from their source, and hard ones from where they are."""
+    def to_redo(self) -> list[HardSentence]:
+        """The source's sentences whose best versions are too hard or too doubtful, the worst first."""
         item, cover = self._item, self._cover()
         most, chosen = item.settings.ladder.retry_risk, best(item, item.verdicts)
         if chosen and on_target(chosen) and all(doubt.risk <= most for doubt in chosen.doubts):
             return []
-        draft, text = self._verdict_on(cover), _joined(cover)
+        draft, spans = self._verdict_on(cover), sentence_spans(_joined(cover))
         hard = hard_sentences(item, draft if isinstance(draft, Draft) else None)
-        spans, tasks = sentence_spans(text), []
-        for patch, end in zip(cover, accumulate(len(p.block.rewrite) + 1 for p in cover), strict=True):
-            block, fault = patch.block, self._faults.get(patch.block.first)
-            inside = [each for each in hard if end - len(block.rewrite) - 1 <= spans[each.index][0] < end]
-            if patch.risk > most:
-                tasks.append(Task(replace(block, rewrite=block.source), fault=Fault(Reason.MEANING_CHANGED)))
-            elif inside:
-                tasks.append(Task(block, tuple(word for each in inside for word in each.words), fault))
-        return [task for task in tasks if self._failures[task.block.first] < _MOST_FAILURES]
+        starts = list(accumulate((len(patch.block.rewrite) + 1 for patch in cover), initial=0))
+        blamed = {cover[bisect(starts, spans[sentence.index][0]) - 1] for sentence in hard}
+        known = {sentence.index: sentence for sentence in hard_sentences(item)}
+        return [
+            known.get(at) or HardSentence(at, self._source[at].block.source, (), False)
+            for patch in sorted(cover, key=lambda patch: -patch.cost)
+            if patch in blamed or patch.risk > most
+            for at in range(patch.block.first, patch.block.stop)
+        ]
 
-    async def take(self, tasks: Sequence[Task], blocks: Sequence[Block], round: int) -> None:
+    def is_rewritten(self, index: int) -> bool:
+        return self._source[index] not in self._cover()
+
+    async def take(self, blocks: Sequence[Block], round: int) -> None:
         """Judges the best text that the new versions allow, and falls back until one is sound."""
-        before = self._cover()
-        self._faults.clear()
-        await asyncio.gather(*(self._offer(block, round) for block in blocks))
+        faults = await asyncio.gather(*(self._offer(block, round) for block in blocks))
         while await self._judge(self._cover(), round):
             pass
-        new = [patch for patch in self._cover() if patch not in before]
-        self._failures.update(t.block.first for t in tasks if not any(p.overlaps(t.block) for p in new))
-        if not any(verdict.round == round for verdict in self._item.verdicts):
-            fault = next(iter(self._faults.values()), Fault(Reason.UNCHANGED))
+        if not self._item.verdicts:
+            fault = next(filter(None, faults), Fault(Reason.UNCHANGED))
             reject(self._item, " ".join(block.rewrite for block in blocks), round, fault)
 
     def _cover(self) -> Sequence[Patch]:
@@ -95,21 +90,21 @@ class Patchwork:
                 covers[patch.block.stop] = total, (*chosen, patch)
         return covers[len(self._source)][1]
 
-    async def _offer(self, block: Block, round: int) -> None:
+    async def _offer(self, block: Block, round: int) -> Fault | None:
         """The guards read it in its place, where a name may stand for a pronoun."""
         item, source = self._item, self._source
         block = replace(block, source=_joined(source[block.first : block.stop]))
         if block in self._offered or block.rewrite == block.source:
-            return
+            return None
         self._offered.add(block)
         patch = await self._weigh(block)
         in_place = _joined([*source[: block.first], patch, *source[block.stop :]])
-        fault = await self._tools.guard(item.text, in_place, item.keep) if block.rewrite else Fault(Reason.EMPTY_REPLY)
-        item.notes.append((round, {"sentence": block.source, "patch": block.rewrite, "rejected": fault and fault.reason}))
-        if fault:
-            self._faults[block.first] = fault
-        else:
+        fault = await self._tools.guard(item.text, in_place if block.rewrite else "", item.keep)
+        note = {"sentence": block.source, "patch": block.rewrite, "rejected": fault and fault.reason}
+        item.notes.append((round, dict(note)))
+        if not fault:
             self._patches.append(patch)
+        return fault
 
     async def _judge(self, cover: Sequence[Patch], round: int) -> bool:
         """True if the verdict has changed which cover is best."""
@@ -123,9 +118,7 @@ class Patchwork:
             doubt = worst(verdict.doubts)
             # With no doubt to go by, the fault lies in how the versions fit together, so the newest goes.
             suspects = [patch for patch in changed if doubt and patch.overlaps(doubt.block)]
-            blamed = max(suspects or changed, key=self._patches.index)
-            self._patches.remove(blamed)
-            self._faults[blamed.block.first] = verdict.fault
+            self._patches.remove(max(suspects or changed, key=self._patches.index))
         elif verdict.miss == Reason.TOO_EASY:
             await self._restore(cover, round)
         return self._cover() != cover

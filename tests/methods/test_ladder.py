@@ -75,13 +75,12 @@ async def test_a_retry_asks_only_for_the_sentence_at_fault(first_reply):
     outcome = await script.simplify(SOURCE)
     assert (outcome.status, outcome.simplified, outcome.rounds) == (Status.ON_TARGET, EASY, 2)
     assert asked(script.requests[1]) == [LAST]
-    assert PLAIN in script.requests[1].messages[-1].content
 
 
-async def test_a_sound_sentence_that_is_still_hard_is_taken_further():
+async def test_a_sentence_that_is_still_hard_is_asked_for_again_from_its_source():
     script = scripted(f"1. {FIRST_MIDDLE}\n2. {LAST_EASY}", f"1. {FIRST_EASY}")
     assert (await script.simplify(SOURCE)).simplified == EASY
-    assert asked(script.requests[1]) == [FIRST_MIDDLE]
+    assert asked(script.requests[1]) == [FIRST]
 
 
 async def test_a_doubtful_sentence_is_redone_although_its_draft_is_on_target():
@@ -111,7 +110,7 @@ async def test_a_rows_own_round_limit_wins_and_a_faulty_sentence_keeps_its_sourc
 async def test_a_sentence_that_keeps_failing_is_given_up_with_its_reason(reply, reason):
     script = Script(lambda role, request: reply)
     outcome = await script.simplify(FIRST)
-    assert (outcome.status, outcome.reason, outcome.rounds) == (Status.FAILED, reason, 2)
+    assert (outcome.status, outcome.reason, outcome.rounds) == (Status.FAILED, reason, 3)
 
 
 async def test_the_example_is_left_out_if_it_overflows_the_context():

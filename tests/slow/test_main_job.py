@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(not find_spec("vllm"), reason
 def test_from_s3_to_s3_with_vllm_on_ray(seaweed_bucket, tmp_path):
     boto3.client("s3").upload_file(str(EXAMPLES), "corpus", "in/articles.jsonl")
     config = tmp_path / "config.yaml"
-    config.write_text(yaml.safe_dump({"engine": vllm.SETTINGS, "ladder": {"unit": "paragraph"}}))
+    config.write_text(yaml.safe_dump({"engine": vllm.SETTINGS}))
     flags = ["--preset", "cpu", "--config", config, "--ray", "local", "--shard-size", 2, "--max-rounds", 1]
     run = f"{seaweed_bucket}/run"
     done = levelmill(
