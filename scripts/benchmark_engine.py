@@ -2,9 +2,9 @@
 
     benchmark_engine.py LLAMA_SERVER MODEL.gguf
 
-Both get `ladder`'s first request for the same TSAR trial items, all at once, with the same threads, and decode
-greedily. Loading is not timed, and nor is one request before, which reads the shared examples. Build the
-server for this processor: conda-forge's is far slower.
+Both get `ladder`'s first request for the same TSAR trial items, all at once, with the same threads, and
+decode greedily. Loading is not timed, and nor is one request before, which reads the shared examples. Build
+the server for this processor: conda-forge's is far slower.
 """
 
 import argparse

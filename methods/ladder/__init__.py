@@ -1,4 +1,4 @@
-"""The default method: rewrite the sentences that are too hard, keep the sound ones, and redo only the rest."""
+"""The default method: rewrite the hard sentences, keep the sound ones, and redo only the rest."""
 
 import asyncio
 from collections import Counter
@@ -16,7 +16,7 @@ async def ladder(item: Item, tools: Tools) -> Verdict:
     await patchwork.take(await write(item, tools, hard, round=1), round=1)
     retries: Counter[int] = Counter()
     for round in range(2, (item.max_rounds or item.settings.ladder.max_rounds) + 1):
-        # A third try seldom beats a sound version, and the worse half of the sentences holds most of the gain.
+        # A third try seldom beats a sound version, and the worse half of them holds most of the gain.
         worth = [s for s in patchwork.to_redo() if retries[s.index] < 2 - patchwork.is_rewritten(s.index)]
         if not (asked := worth[: (len(hard) + 1) // 2]):
             break

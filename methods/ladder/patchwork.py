@@ -111,7 +111,7 @@ class Patchwork:
         changed = [patch for patch in cover if patch in self._patches]
         if not changed:
             return False
-        verdict = self._verdict_on(cover) or await judge(self._item, self._tools, _joined(cover), round)
+        verdict = await self._verdict_for(cover, round)
         for patch in changed:
             patch.risk = max((d.risk for d in verdict.doubts if patch.overlaps(d.block)), default=patch.risk)
         if isinstance(verdict, Rejection):
@@ -128,9 +128,12 @@ class Patchwork:
         covers = [[*self._source[: patch.block.first], *cover[at:]] for at, patch in enumerate(cover) if at]
         ratings = await asyncio.gather(*(self._tools.level(_joined(each)) for each in covers))
         for restored, rating in zip(covers, ratings, strict=True):
-            if rating.level == self._item.target and not self._verdict_on(restored):
-                if on_target(await judge(self._item, self._tools, _joined(restored), round)):
-                    return
+            if rating.level == self._item.target:
+                await self._verdict_for(restored, round)
+                return
+
+    async def _verdict_for(self, cover: Sequence[Patch], round: int) -> Verdict:
+        return self._verdict_on(cover) or await judge(self._item, self._tools, _joined(cover), round)
 
     def _verdict_on(self, cover: Sequence[Patch]) -> Verdict | None:
         text = _joined(cover)

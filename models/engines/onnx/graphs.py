@@ -7,6 +7,7 @@ spreads it and leaves their product as it was (QuaRot; Ashkboos et al., 2024).
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 import onnx
@@ -39,7 +40,7 @@ class Graph:
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
-    def op(self, kind: str, *inputs: str, **attributes: object) -> str:
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
         domain, name = "com.microsoft" if kind in _CONTRIBUTED else None, next(self._names)
         self._nodes.append(helper.make_node(kind, inputs, [name], None, None, domain, **attributes))
         return name

@@ -96,7 +96,8 @@ def _attend(
     layer: int, feeds: Sequence[Feed], spans: Sequence[slice], queries: Floats, new: Floats, heads: slice
 ) -> Floats:
     """For some key heads. A prefix is read once for all its sequences (Hydragen; Juravsky et al., 2024)."""
-    queries, sharing = queries[heads], defaultdict(list)
+    queries = queries[heads]
+    sharing: dict[Memory, list[int]] = defaultdict(list)
     attended, masses = np.empty_like(queries), np.empty((*queries.shape[:-1], 1), np.float32)
     for feed, span in zip(feeds, spans, strict=True):
         memory, count = feed.memory, len(feed.tokens)
