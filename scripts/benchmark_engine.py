@@ -3,7 +3,7 @@
     benchmark_engine.py LLAMA_SERVER MODEL.gguf
 
 Both get `ladder`'s first request for the same TSAR trial items, all at once, with the same threads, and
-decode greedily. Loading is not timed, and nor is one request before, which reads the shared examples. Build
+decode greedily. Loading is not timed, and nor is a first request to each slot, which reads the examples. Build
 the server for this processor: conda-forge's is far slower.
 """
 
@@ -44,11 +44,12 @@ async def first_requests(settings: Settings, count: int) -> list[Request]:
 
 
 async def time_engine(
-    name: str, settings: EngineSettings, requests: Sequence[Request], folder: Path
+    name: str, settings: EngineSettings, requests: Sequence[Request], options: argparse.Namespace
 ) -> float:
+    slots, folder = options.slots, options.folder
     engine = await open_engine(settings)
     try:
-        await engine.generate(replace(requests[-1], max_tokens=1))
+        await asyncio.gather(*(engine.generate(replace(requests[-1], max_tokens=2)) for _ in range(slots)))
         spent = cpu_seconds()
         replies = await asyncio.gather(*map(engine.generate, requests[:-1]))
         spent = (cpu_seconds() - spent) / len(replies)
@@ -93,10 +94,10 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     settings = load_settings({"preset": "cpu", "max_rounds": 1}, {"engine": {"threads": options.threads}})
     requests = asyncio.run(first_requests(settings, options.paragraphs + 1))
-    ours = asyncio.run(time_engine("levelmill", settings.engine, requests, options.folder))
+    ours = asyncio.run(time_engine("levelmill", settings.engine, requests, options))
     with llama_server(options) as url:
         served = EngineSettings(kind="endpoint", endpoint=url, timeout=3600, concurrency=options.slots)
-        theirs = asyncio.run(time_engine("llama.cpp", served, requests, options.folder))
+        theirs = asyncio.run(time_engine("llama.cpp", served, requests, options))
     print(f"ratio: {theirs / ours:.2f}")
 
 

@@ -143,7 +143,7 @@ def instant_job(ray: str | None, method: str) -> Job:
     from levelmill.jobs.simplify import make_simplifier
 
     flags = {"preset": "cpu", "target": "B1", "method": method, "ray": ray}
-    settings = load_settings(flags, {"cluster": {"items": 512}, "ladder": {"unit": "paragraph"}})
+    settings = load_settings(flags, {"cluster": {"items": 512}})
     scoring = [
         Pool(name, partial(BatchWorker.open, InstantScorers), PoolSettings())
         for name in ("scorers", "lexical")
