@@ -3,8 +3,8 @@
     benchmark_engine.py LLAMA_SERVER MODEL.gguf
 
 Both get `ladder`'s first request for the same TSAR trial items, all at once, with the same threads, and
-decode greedily. Loading is not timed, and nor is a first request to each slot, which reads the examples. Build
-the server for this processor: conda-forge's is far slower.
+decode greedily. Loading is not timed, and nor is a first request to each slot, which reads the examples.
+Build the server for this processor: conda-forge's is far slower.
 """
 
 import argparse

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from fit_classifier import reserved_by_tests
+from fitting.public_data import reserved_by_tests
 from levelmill.models.encoder import load_encoder
 from levelmill.rules.levels import Level
 from sklearn.linear_model import Ridge

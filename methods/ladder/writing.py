@@ -74,7 +74,7 @@ async def _ask(item: Item, tools: Tools, asked: Sequence[HardSentence], round: i
 
 
 def _examples(item: Item) -> Iterator[Message]:
-    for example in _EXAMPLES:
+    for example in _EXAMPLES if item.settings.ladder.examples else ():
         answers = example["answers"][min(item.target, Level.B2).name]
         words = [word for word, level in example["words"].items() if Level[level] > item.target]
         yield Message(
