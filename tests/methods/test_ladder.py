@@ -26,12 +26,23 @@ def asked(request):
 
 async def test_only_hard_sentences_are_asked_for_and_their_hard_words_are_named():
     script = scripted(GOOD_REPLY)
-    outcome = await script.simplify(SOURCE, verdict={"keep": ["2019", "harbour"]})
+    outcome = await script.simplify(SOURCE)
     assert (outcome.status, outcome.simplified, outcome.rounds) == (Status.ON_TARGET, EASY, 1)
     (request,) = script.requests
     assert asked(request) == [FIRST, LAST]
-    rest = request.messages[-1].content.partition(LAST)[2]
-    assert "numerous" in rest and "2019" in rest and "harbour" not in rest
+    assert "numerous" in request.messages[-1].content.partition(LAST)[2]
+
+
+async def test_the_terms_to_keep_that_a_text_has_are_named():
+    script = scripted(GOOD_REPLY)
+    await script.simplify(SOURCE, max_rounds=1, verdict={"keep": ["shelter", "harbour"]})
+    assert script.requests[0].messages[-1].content.endswith("Keep exactly: shelter")
+
+
+async def test_a_tuned_model_can_be_asked_as_it_was_taught():
+    script, plainly = scripted(f"{FIRST_EASY} {LAST_EASY}"), {"ladder-request": "{{ sentences | join(' ') }}"}
+    assert (await script.simplify(SOURCE, ladder={"examples": False}, prompts=plainly)).simplified == EASY
+    assert [message.content for message in script.requests[0].messages[1:]] == [f"{FIRST} {LAST}"]
 
 
 async def test_all_requests_at_a_level_share_their_first_messages():
