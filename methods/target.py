@@ -13,8 +13,8 @@ from .settings import VerdictSettings
 
 LONGEST_SENTENCE = (16, 24, 27, 36, 48, 80)
 """In words, for each level. Three in four of the teachers' TSAR rewrites for A2 keep within it."""
-# How far under the next level a source must score to be left as it is.
-_SKIP_MARGIN = 0.15
+# The highest score at which a source is left as it is. The classifier is less sure from B2 up.
+_SKIPPED_UP_TO = (0.35, 1.35, 2.35, 3.2, 4.2, 5.0)
 # What a word of the very next level counts for in a rewrite, since a reader knows some of those.
 _NEXT_LEVEL = 2 / 3
 # When the classifier finds a text too hard, its heaviest sentence is blamed, and those nearly as heavy.
@@ -91,7 +91,7 @@ def as_rated(text: str, settings: VerdictSettings) -> str:
 
 
 def _rates_clearly_easy(item: Item) -> bool:
-    return item.target == Level.C2 or item.rating.score <= item.target + 0.5 - _SKIP_MARGIN
+    return item.rating.score <= _SKIPPED_UP_TO[item.target]
 
 
 def _hard_words(vocabulary: Vocabulary, target: Level, keep: Sequence[str]) -> HardWords:
