@@ -46,10 +46,10 @@ class WordList:
     A word is as easy as its easiest sense, since no tagger tells senses apart.
     """
 
-    def __init__(self, look_up: Callable[[str], float | None], phrases: Iterable[str] = ()) -> None:
+    def __init__(self, look_up: Callable[[str], float | None], entries: Iterable[str] = ()) -> None:
         self._look_up = look_up
         self._cached = lru_cache(CACHED_WORDS)(self._grade)
-        self._phrases = Phrases(phrases)
+        self._phrases = Phrases(entry for entry in entries if " " in entry)
 
     def level(self, token: Token) -> Level:
         return _rounded(self.difficulty(token))
@@ -118,9 +118,9 @@ class OwnWordList(WordList):
     """
 
     def __init__(self, levels: Mapping[tuple[str, str], Level]) -> None:
-        super().__init__(word_levels().get)
-        self._levels = levels
         self._tagged = any(tag for _, tag in levels)
+        super().__init__(word_levels().get, () if self._tagged else word_levels())
+        self._levels = levels
         self._easiest: dict[str, Level] = {}
         for (word, _), level in levels.items():
             self._easiest[word] = min(level, self._easiest.get(word, level))
@@ -203,7 +203,7 @@ def sentence_length(tokens: Iterable[Token]) -> int:
 
 @cache
 def default_word_list() -> WordList:
-    return WordList(word_levels().get, (entry for entry in word_levels() if " " in entry))
+    return WordList(word_levels().get, word_levels())
 
 
 def _rounded(difficulty: float) -> Level:
