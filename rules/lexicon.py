@@ -114,7 +114,8 @@ def is_common_word(word: str) -> bool:
     if "-" in word:
         return is_common_word(word.split("-")[0])
     known = lemmas(word)
-    if is_known_name(word):
+    # The table has every frequent word, so a short one that it lacks is a name, such as "Jack".
+    if is_known_name(word) or (word not in word_levels() and len(word) < 5 and zipf(word) > 3.3):
         is_graded = any(lemma in word_levels() for lemma in known.values())
         return is_graded and (known != {"NOUN": word} or _takes_plural(word))
     # The table also grades "British" and "Islamic".

@@ -34,6 +34,7 @@ def test_lemmas_and_tags_follow_the_context(text, word, lemma, xpos):
         ("Oslo is cold. Winter is long in Norway.", ["Oslo", "Norway"]),
         ("Smartphones are costly. Underutilised rooms are too.", []),
         ("Baker left. I had warned Baker.", ["Baker", "Baker"]),
+        ("Dan met Jo. Jack left. Cats stayed.", ["Dan", "Jo", "Jack"]),
         ("New York never sleeps.", ["New", "York"]),
         ('O\'Neill said, "Leave now."', ["O'Neill"]),
         ("Sustainable Procurement Guidelines", []),
