@@ -93,7 +93,7 @@ def limited(kind: str, retry_after: bool, items: int, seconds: float) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", choices=["refusals", "limits"])
-    parser.add_argument("--items", type=int, default=24, help="rows in flight")
+    parser.add_argument("--items", type=int, default=128, help="rows in flight")
     parser.add_argument("--seconds", type=float, default=1, help="the mean time for a reply")
     options = parser.parse_args()
     if options.what == "refusals":

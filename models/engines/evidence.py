@@ -60,9 +60,10 @@ class Evidence:
         self._failing_since: float | None = None
 
     async def generate(self, request: Request) -> Reply:
-        """A request that has failed is sent again only once a later one has been answered."""
+        """A request that has failed is sent again only once one that began after it has been answered."""
         case, doubt, turned_away = _Case(), 1.0, 0
         while True:
+            began = self._now()
             try:
                 reply = await self._ask(request)
             except Failure as failure:
@@ -73,7 +74,7 @@ class Evidence:
                 if doubt <= _DOUBT:
                     case.refused, self._failing_since = True, None
                     raise failure.verdict(failure.cause) from None
-                await self._until_another_is_answered()
+                await self._until_another_is_answered(began)
             else:
                 self._known_good, case.recovered = request, True
                 if case.failures:
@@ -96,8 +97,8 @@ class Evidence:
             return 1.0
         return min(_MOST_CHANCE, (len(others) + 1) / (len(self._tries) + 1))
 
-    async def _until_another_is_answered(self) -> None:
-        since, pause = self._now(), _FIRST_PAUSE
+    async def _until_another_is_answered(self, since: float) -> None:
+        pause = _FIRST_PAUSE
         async with self._probing:
             while self._last_good_began < since:
                 await asyncio.sleep(pause * random.uniform(0.5, 1))
