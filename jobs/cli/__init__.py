@@ -1,5 +1,6 @@
 """The command line. It parses and calls; each command imports its driver only when it runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -57,7 +58,11 @@ def main() -> None:
     # A scheduler's request to stop is handled like Ctrl-C, which a background job starts out ignoring.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    sys.exit(run(sys.argv[1:]))
+    # Imports and word lists make a million objects that are never garbage, and each collection reads them all.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _stop(message: str, status: int) -> int:

@@ -39,7 +39,7 @@ def _table(groups: str) -> dict[str, str]:
 
 
 CURRENCIES = _table(
-    "dollar dollars $ usd, pound pounds £ gbp lb lbs, euro euros € eur, yen ¥, cent cents, pence"
+    "dollar dollars $ usd, pound pounds £ gbp lb lbs, euro euros € eur, yen ¥, cent cents, pence p"
 )
 TIME_UNITS = _table(
     """second seconds sec, minute minutes min mins, hour hours h hr hrs hourly, day days daily,
@@ -92,6 +92,7 @@ _BOUND_WORDS = {
 _BOUND_BEFORE = {
     bound: re.compile(rf"\b(?:{words})(?: an?| the age of| us)?$") for bound, words in _BOUND_WORDS.items()
 }
+_RISES_TO = re.compile(r"\b(?:go(?:es|ne|ing)?|went|adds?|added|puts?|moved?) up to$")
 _BOUND_AFTER = {
     **dict.fromkeys(word_set("more several over above older higher longer"), Bound.MORE),
     **dict.fromkeys(word_set("less fewer under below younger lower"), Bound.LESS),
@@ -119,9 +120,8 @@ def _read_quantity(passage: Passage, first: int) -> Quantity:
     value, last, unit = read(passage, first, bool(currency))
     start = first - bool(currency)
     unit, end = (currency or unit, last) if currency or unit else _unit_after(passage, last)
-    is_loose = first == last and (
-        form in ("first", "second", "half", "quarter") or (form == "one" and unit in ("", "day"))
-    )
+    is_word = form in ("first", "second", "half", "quarter") or (form == "one" and unit in ("", "day"))
+    is_loose = first == last and (is_word or _is_in_a_name(passage, first))
     return Quantity(
         value,
         passage.written(start, end),
@@ -132,6 +132,13 @@ def _read_quantity(passage: Passage, first: int) -> Quantity:
         _bound(passage, start, end),
         is_loose,
     )
+
+
+def _is_in_a_name(passage: Passage, at: int) -> bool:
+    """As in "the Seven Summits"."""
+    following = passage.after(at, 1)
+    is_capital = passage.words[at].token.text[0].isupper() and bool(passage.before(at, 1))
+    return is_capital and any(word.token.is_name for word in following)
 
 
 def _read_digits(passage: Passage, at: int, is_money: bool) -> tuple[str, int, str]:
@@ -232,6 +239,8 @@ def _bound(passage: Passage, first: int, last: int) -> Bound:
     )
     lead = " ".join(passage.forms[max(first - 5, 0) : first])
     bound = next((bound for bound, pattern in _BOUND_BEFORE.items() if pattern.search(lead)), Bound.EXACT)
+    if _RISES_TO.search(lead):
+        bound = Bound.EXACT
     for at in range(last + 1, last + 4):
         if passage.form(at) in ("or", "and") and passage.form(at + 2) != "than":
             bound = _BOUND_AFTER.get(passage.form(at + 1), bound)
