@@ -12,7 +12,7 @@ from .published_settings import PublishedSettings
 class VerdictSettings(Section):
     accept: Literal["at-most", "exact"] = "at-most"
     """Whether a level easier than the target counts as on target."""
-    max_risk: float = Field(default=0.4, ge=0, le=1)
+    max_risk: float = Field(default=0.5, ge=0, le=1)
     """The highest risk at which a rewrite is delivered."""
     min_meaning: float = Field(default=0, ge=0, le=1)
     """The lowest embedding cosine with its source at which a rewrite is delivered."""

@@ -58,7 +58,7 @@ def main() -> None:
     # A scheduler's request to stop is handled like Ctrl-C, which a background job starts out ignoring.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    # Imports and word lists make a million objects that are never garbage, and each collection reads them all.
+    # Imports and word lists make a million objects that stay, and each collection reads them all.
     gc.set_threshold(100_000)
     status = run(sys.argv[1:])
     gc.freeze()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...rules.blocks import Block, Doubt
 from ...rules.outcomes import Fault, Reason
 from ...rules.sentences import Span, sentence_spans
-from .tokens import Match, Tokens
+from .tokens import Tokens
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 _PHRASE = re.compile(r"(?:(?![,;:.!?]\s).)+.?", re.S)
@@ -27,6 +27,7 @@ class Logits:
 
 
 def features(tokens: Tokens, logits: Logits) -> dict[str, float]:
+    """The block's two logits, and a soft maximum over each side's tokens."""
     lost, wrong = logits.tokens[tokens.source], logits.tokens[tokens.rewrite]
     return {
         "bias": 1.0,
@@ -34,9 +35,6 @@ def features(tokens: Tokens, logits: Logits) -> dict[str, float]:
         "omits": logits.omits,
         "wrong": float(np.logaddexp.reduce(wrong, initial=-10)),
         "lost": float(np.logaddexp.reduce(lost, initial=-10)),
-        "shorter": max(math.log((len(lost) + 1) / (len(wrong) + 1)), 0),
-        "gone": math.log1p(tokens.marks.count(Match.NOWHERE)),
-        "new": math.log1p(tokens.marks.count(len(Match) + Match.NOWHERE)),
     }
 
 
@@ -52,9 +50,8 @@ def doubt_of(block: Block, tokens: Tokens, logits: Logits) -> Doubt:
         fault = Fault(Reason.CONTENT_DROPPED, block.source[start:end].strip(" ,;:"))
     else:
         start, end, share = _most_suspect(sentence_spans(block.rewrite), tokens, logits, tokens.rewrite)
-        fault = Fault(
-            Reason.CONTENT_ADDED if share > 0.5 else Reason.MEANING_CHANGED, block.rewrite[start:end]
-        )
+        is_added = share > 0.5 and values["lost"] < 0
+        fault = Fault(Reason.CONTENT_ADDED if is_added else Reason.MEANING_CHANGED, block.rewrite[start:end])
     return Doubt(block, 1 - (1 - false) * (1 - omits), fault)
 
 

@@ -1,14 +1,11 @@
 """What the checker learns from: blocks of sound rewrites, and the same blocks with one error."""
 
-import csv
-import json
 import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
-from pathlib import Path
 
 from levelmill.rules.blocks import Block, align
 from levelmill.rules.guards.passage import Word, read
@@ -42,10 +39,6 @@ class Example:
 Versions = list[Example]
 """Of one block. The first is the sound one, if any is."""
 Paragraph = list[Versions]
-
-
-def read_rows(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def changed(before: str, after: str) -> tuple[Span, ...]:
@@ -89,13 +82,10 @@ def planted(row: dict) -> Paragraph:
     return paragraph
 
 
-def light_edits(path: Path) -> Iterator[Paragraph]:
+def light_edits(elementary: str, intermediate: str, advanced: str) -> Paragraph:
     """Teachers' sentences that keep close to the advanced article, as a small model's drafts do."""
-    with path.open(encoding="cp1252", errors="replace", newline="") as stream:
-        rows = [[" ".join(cell.split()) for cell in row] for row in list(csv.reader(stream))[1:]]
-    for *easier, source in (row[:3] for row in rows if len(row) > 2 and all(row[:3])):
-        rewrite = easier[len(source) % 2]
-        yield [[Example(block, source, rewrite)] for block in align(source, rewrite) if _is_close(block)]
+    rewrite = intermediate if len(advanced) % 2 else elementary
+    return [[Example(block, advanced, rewrite)] for block in align(advanced, rewrite) if _is_close(block)]
 
 
 def _is_close(block: Block) -> bool:

@@ -52,10 +52,6 @@ class Trainer:
             path, **{name: value.detach().half().numpy() for name, value in self.fitted.items()}
         )
 
-    def resume(self, path: Path) -> None:
-        for name, array in np.load(path).items():
-            self.fitted[name].data = torch.from_numpy(array).float()
-
     def train(self, blocks: Sequence[Versions], rate: float, chance: random.Random) -> None:
         """One pass. A block's versions share a batch, so that a step sees only what tells them apart."""
         batches = list(self._batches(blocks, chance))

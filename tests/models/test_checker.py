@@ -54,8 +54,10 @@ def test_sound_plain_english_passes(checker, source, rewrite):
 @pytest.mark.parametrize(
     ("source", "rewrite", "named"),
     [
+        (LIBRARY, f"{REPAIRS} The library will also get a new cafe. {KEEP}", "cafe"),
         (LIBRARY, REPAIRS, "books"),
         (DOCTOR, "See a doctor if your face swells or you have a bad rash.", "breathing"),
+        (PAPERS, "You must show a passport or a utility bill.", " or "),
         (DELAY, "The road work starts on Monday. Trips will take much longer.", "will"),
         ("A tall woman purchased the red car.", "A woman bought the tall red car.", "tall"),
         ("The old bridge spans a wide river.", "The wide bridge goes over an old river.", "wide"),
@@ -69,6 +71,7 @@ def test_sound_plain_english_passes(checker, source, rewrite):
         ("The practice is illegal here.", "The practice is legal here.", "legal"),
         ("The drug may cause nausea.", "The drug causes sickness.", "causes"),
         ("Riders must wear helmets.", "Riders can wear helmets.", "can"),
+        ("Guests must not pay staff.", "Guests do not have to pay staff.", "have to"),
     ],
 )
 def test_a_changed_or_lost_fact_is_stopped_and_named(checker, source, rewrite, named):
