@@ -16,8 +16,16 @@ _SENTENCE_END = re.compile(r"""[.!?…:](?:["'”’)\]*_]|</\w+>|\[\^?\w+\])*$"
 _CODE_SIGNS = re.compile(r"[{}=<>_\\]|\w\(")
 # A bullet, a task's box, a footnote's label or a call-out's kind.
 _MARKER = re.compile(r"[•◦▪‣]\s*|\[(?:[ xX]\]|\^\w+\]:|![A-Z]+\])(?:[\s>]+|$)")
+# MkDocs indents the text under these.
+_NOTE = re.compile(r'!!! |\?\?\?\+? |=== "')
 # Display formulae, and the fences and short codes of site generators.
-_DIRECTIVE = re.compile(r"\$\$|\\\[|\\begin\{|:::|!!! |\{[{%]")
+_DIRECTIVE = re.compile(r"\$\$|\\\[|\\begin\{|:::|///|\{[{%]|" + _NOTE.pattern)
+# MDX's JavaScript and WebVTT's header, which run to the next blank line.
+_CODE_START = re.compile(
+    r"""import (?:[{*"']|[\w$]+(?:, [{*]| from ["']))|WEBVTT\b"""
+    r"|export (?:[{*]|(?:const|let|var) \S+ ?[=:]|(?:default )?(?:async )?function\b|default [A-Z({])"
+)
+_SUBTITLE_TIMING = re.compile(r"^[\d:]+[.,]\d+ +--> +[\d:]+[.,]\d+", re.M)
 _HTML_FRAME = re.compile(
     r"<!--.*?(?:-->|\Z)|<(pre|script|style|table|svg|textarea|h[1-6]|title|summary)\b.*?(?:</\1>|\Z)"
     r"|<[!?][^<>]*>|</?(?!(?:a|b|i|u|em|strong|code|span|sub|sup|abbr|mark|small)\b)[a-z][^<>]*>",
@@ -34,18 +42,18 @@ class Paragraph:
     start: int
     end: int
     nested: bool = False
-    """It is in a list or a quotation."""
+    """It is in a list, a quotation or a subtitle."""
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:
     lines = _LINE.findall(text)
-    if len(lines) == 1 and text[0].isalpha():
+    if len(lines) == 1 and text[0].isalpha() and not _CODE_START.match(text):
         yield Paragraph(0, len(text.rstrip()))
         return
     offsets = [0, *accumulate(map(len, lines))]
     front = _FRONT_MATTER.match(text)
     skipped = len(_LINE.findall(front[0])) if front else 0
-    tokens = _MARKDOWN.parse("\n" * skipped + text[offsets[skipped] :])
+    tokens = _MARKDOWN.parse("\n" * skipped + "".join(_notes_outdented(lines[skipped:])))
     for before, token in zip([None, *tokens], tokens, strict=False):
         if token.map is None:
             continue
@@ -56,16 +64,36 @@ def paragraphs(text: str) -> Iterator[Paragraph]:
         # Plain text indents its paragraphs, which Markdown reads as code.
         elif opened or (token.type == "code_block" and _reads_as_prose(token.content)):
             for run in _line_runs(token.content, first, lines, offsets):
-                for start, end in _unwrap(text, run):
-                    nested = (opened or token).level > 0
-                    if marker := _MARKER.match(text, start, end):
-                        start, nested = marker.end(), True
-                    if start < end and not _DIRECTIVE.match(text, start):
-                        yield Paragraph(start, end, nested)
+                yield from _prose(text, run, nested=(opened or token).level > 0)
 
 
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text.rstrip()[-24:]))
+
+
+def _notes_outdented(lines: list[str]) -> Iterator[str]:
+    """The lines with each note's text moved to its margin, where Markdown does not take it for code."""
+    margins: list[int] = []
+    for line in lines:
+        content = line.lstrip(" \t")
+        indent = len(line.removesuffix(content).expandtabs(4))
+        while margins and content.strip() and indent < margins[-1]:
+            margins.pop()
+        yield " " * (indent - 4 * len(margins)) + content if margins and content.strip() else line
+        if _NOTE.match(content):
+            margins.append(indent + 4)
+
+
+def _prose(text: str, lines: list[Span], nested: bool) -> Iterator[Paragraph]:
+    if timing := _SUBTITLE_TIMING.search(text, lines[0][0], lines[-1][1]):
+        lines, nested = [line for line in lines if line[0] > timing.start()], True
+    if not lines or _CODE_START.match(text, lines[0][0]):
+        return
+    for start, end in _unwrap(text, lines):
+        marker = _MARKER.match(text, start, end)
+        start = marker.end() if marker else start
+        if start < end and not _DIRECTIVE.match(text, start):
+            yield Paragraph(start, end, nested or bool(marker))
 
 
 def _reads_as_prose(block: str) -> bool:

@@ -22,6 +22,28 @@ LONG = "This sentence goes on for a good while, " * 4 + "and then it stops."
             ["First item.", "Second item.", "Quoted words."],
         ),
         ("• One thing.\n• Another thing.", ["One thing.", "Another thing."]),
+        ("import Tabs from './tabs';", []),
+        (
+            "import { A } from 'a';\nexport const b = A(3);\n\nexport const c = 1;\n\nIt rained.",
+            ["It rained."],
+        ),
+        ("import duties rose.\n\nexport default rates fell.", 2),
+        (
+            "7\n00:00:11,000 --> 00:00:14,000\nThe council will buy\nforty buses.\n\n"
+            "8\n00:00:15,000 --> 00:00:18,000\nPeople were glad.\n",
+            ["The council will buy forty buses.", "People were glad."],
+        ),
+        (
+            "WEBVTT\nKind: captions\n\nintro\n00:05.000 --> 00:08.000 align:start\n"
+            "The council has agreed to purchase\n\n00:08.000 --> 00:09.000\nforty buses.\n",
+            ["The council has agreed to purchase", "forty buses."],
+        ),
+        ("/// tip\nBuy forty buses.\n///\n\nIt rained.", ["Buy forty buses.", "It rained."]),
+        (
+            "!!! note\n\n    Set `max_size=5` first.\n\n        run(1)\n\n    - An item.\n\n"
+            '    ??? tip "More"\n        Call `f()` next.\n\nIt rained.\n\n    x = f(1)\n',
+            ["Set `max_size=5` first.", "An item.", "Call `f()` next.", "It rained."],
+        ),
         ("```\ncode here.\n```\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n    x = f(1)\n", []),
     ],
 )
@@ -172,6 +194,8 @@ PIECES = [
     "a: ",
     "[ ] ",
     ":::",
+    "!!! ",
+    "0:01.0 --> 0:02.0",
 ]
 
 
