@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from huggingface_hub import HfApi, HfFileSystem, RepoFile, errors, parse_hf_uri
 
 from ..rules.errors import Outage, UsageError
-from .places import Entry, is_hidden
+from .files import Entry, is_hidden
 
 # They describe the data, and would be read as Markdown and JSON input.
 _CARD = re.compile(r"(^|/)(readme|licen[cs]e|changelog|dataset_(infos?|dict)|state)(\.\w+)?$", re.I)

@@ -1,22 +1,24 @@
 """Turning the files, folders and globs on a command line into a list of files."""
 
-import io
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
 from itertools import takewhile
+from os import fsdecode
 from os.path import commonpath
 from pathlib import Path
-from typing import BinaryIO, Protocol, Self
 
 from ..rules.errors import UsageError
-from .places import Entry, locate, open_place
+from .files import InputFile, Origin
+from .places import locate, open_place
+from .readers import is_readable, unreadable_advice
+
+__all__ = ["EXPORTS", "InputFile", "find_inputs"]
 
 HUB = "hf://"
-_PRELOAD_BYTES = 8 * 2**20
+EXPORTS = ".exports"
+"""In a run: the URLs that it was exported to, one a line."""
 _WILDCARD = re.compile(r"[*?[]")
 # What Spark, Office and archivers leave beside data.
 _BYSTANDER = re.compile(r"(^|/)(_SUCCESS$|_(common_)?metadata$|_temporary/|__MACOSX/|~\$)")
@@ -24,69 +26,9 @@ _BYSTANDER = re.compile(r"(^|/)(_SUCCESS$|_(common_)?metadata$|_temporary/|__MAC
 log = logging.getLogger(__name__)
 
 
-class Origin(Protocol):
-    """The half of a `Place` that input needs."""
-
-    @property
-    def url(self) -> str: ...
-
-    def list(self, folder: str = "", enter: Callable[[str], bool] = bool) -> Iterator[Entry]: ...
-
-    def find(self, name: str) -> Entry | None: ...
-
-    def fingerprint(self, entry: Entry) -> str: ...
-
-    def read(self, name: str) -> bytes: ...
-
-    def open(self, name: str) -> BinaryIO: ...
-
-
-@dataclass(frozen=True)
-class InputFile:
-    name: str
-    """An object's URL, or a file's path below the folder that all local inputs share."""
-    place: Origin
-    entry: Entry
-    content: bytes | None = field(default=None, repr=False, compare=False)
-
-    @property
-    def url(self) -> str:
-        return f"{self.place.url}/{self.entry.name}"
-
-    @cached_property
-    def fingerprint(self) -> str:
-        try:
-            return self.place.fingerprint(self.entry)
-        except FileNotFoundError:
-            raise self._removed() from None
-
-    def preloaded(self) -> Self:
-        """Readers open a file several times, which for a small object should cost one request in all."""
-        if self.content is not None or self.entry.size > _PRELOAD_BYTES:
-            return self
-        try:
-            return replace(self, content=self.place.read(self.entry.name))
-        except FileNotFoundError:
-            raise self._removed() from None
-
-    def open(self) -> BinaryIO:
-        if self.content is not None:
-            return io.BytesIO(self.content)
-        try:
-            return self.place.open(self.entry.name)
-        except FileNotFoundError:
-            raise self._removed() from None
-
-    def renamed(self, name: str) -> Self:
-        return self if name == self.name else replace(self, name=name)
-
-    def _removed(self) -> UsageError:
-        return UsageError(f"{self.url} was removed while the input was being read")
-
-
 def find_inputs(patterns: Sequence[str], exclude: str | None = None) -> list[InputFile]:
-    """The files that the patterns name, once each, sorted by name. `exclude` is a folder to leave out."""
-    excluded = open_place(exclude).url + "/" if exclude else None
+    """The files that the patterns name, once each, sorted by name. `exclude` is the run to be written."""
+    excluded = _written_by(open_place(exclude)) if exclude else ()
     files: dict[str, InputFile] = {}
     for pattern in patterns:
         for file in _expand(pattern, excluded):
@@ -109,31 +51,35 @@ def _name(url: str, root: str) -> str:
     return name.encode(errors="backslashreplace").decode()  # a file name need not be valid UTF-8
 
 
-def _expand(pattern: str, excluded: str | None) -> list[InputFile]:
-    from .readers import FORMAT_NAMES, is_readable
+def _written_by(run: Origin, folder: str = "") -> tuple[str, ...]:
+    """The URLs of a run and of its exports, each ending in `/`."""
+    exports = run.read(folder + EXPORTS) if run.find(folder + EXPORTS) else b""
+    return f"{run.url}/{folder}", *(f"{url}/" for url in fsdecode(exports).splitlines())
 
+
+def _without(files: list[InputFile], ours: tuple[str, ...]) -> list[InputFile]:
+    kept = [file for file in files if not f"{file.url}/".startswith(ours)]
+    if 0 < len(kept) < len(files):
+        log.warning("Left out %d file(s) of levelmill's own runs and exports", len(files) - len(kept))
+    return kept
+
+
+def _expand(pattern: str, excluded: tuple[str, ...]) -> list[InputFile]:
     if not pattern:
         raise UsageError("an input's name is empty")
-    found = [file for file in _matches(pattern) if not (excluded and file.url.startswith(excluded))]
+    matches = list(_matches(pattern))
+    found = _without(matches, excluded)
     if not found:
-        raise UsageError(
-            f"no input file found at {pattern}" + (" outside the run" if _inside(pattern, excluded) else "")
-        )
+        where = " outside the run and its exports" if matches else ""
+        raise UsageError(f"no input file found at {pattern}{where}")
     readable = [file for file in found if is_readable(file.entry.name)]
-    if len(readable) < len(found):
+    if others := len(found) - len(readable):
         first = min(file.url for file in found if not is_readable(file.entry.name))
+        advice = unreadable_advice(first)
         if not readable:
-            raise UsageError(f"cannot read {first}: an input's name must end in {FORMAT_NAMES}")
-        log.warning("Left out %d file(s) of no known format, such as %s", len(found) - len(readable), first)
+            raise UsageError(f"cannot read {first}: {advice}")
+        log.warning("Left out %d file(s) of no known format, such as %s: %s", others, first, advice)
     return readable
-
-
-def _inside(pattern: str, excluded: str | None) -> bool:
-    return (
-        excluded is not None
-        and not pattern.startswith(HUB)
-        and (open_place(pattern).url + "/").startswith(excluded)
-    )
 
 
 def _matches(pattern: str) -> Iterator[InputFile]:
@@ -168,9 +114,15 @@ def _on_the_hub(pattern: str) -> Iterator[InputFile]:
 
 
 def _fitting(place: Origin, glob: list[str]) -> Iterator[InputFile]:
+    files: list[InputFile] = []
+    ours: list[str] = []
     for entry in place.list(enter=lambda folder: _may_hold(folder.split("/"), glob)):
+        if entry.name.endswith("/manifest.json") and b'"levelmill_version"' in place.read(entry.name):
+            ours += _written_by(place, entry.name.removesuffix("manifest.json"))
         if not _BYSTANDER.search(entry.name) and _fits(entry.name.split("/"), glob):
-            yield InputFile(entry.name, place, entry)
+            files.append(InputFile(entry.name, place, entry, listed=not glob))
+    # A pattern that fits nothing but results is meant for them.
+    return iter(_without(files, tuple(ours)) or files)
 
 
 def _may_hold(folder: list[str], glob: list[str]) -> bool:

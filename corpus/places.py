@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from ..rules.errors import Outage, UsageError
+from .files import S3, Entry, Origin, is_hidden
 
-S3 = "s3://"
+__all__ = ["S3", "Entry", "Folder", "Place", "is_hidden", "locate", "open_place"]
+
 # A leading dot hides a half-written file from us and from pyarrow's datasets.
 _TEMPORARY = ".levelmill-"
 _NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL}
@@ -28,32 +30,7 @@ _WRONG_PATH = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    name: str
-    size: int
-    etag: str | None = None
-
-
-class Place(Protocol):
-    """Names are relative, with `/` between folders. Reading a missing one raises FileNotFoundError."""
-
-    @property
-    def url(self) -> str: ...
-
-    def list(self, folder: str = "", enter: Callable[[str], bool] = bool) -> Iterator[Entry]:
-        """Every file that is not hidden, in no set order. Folders that `enter` refuses may be passed over."""
-
-    def find(self, name: str) -> Entry | None: ...
-
-    def fingerprint(self, entry: Entry) -> str:
-        """Changes with the content, and not with the file's dates or path."""
-
-    def read(self, name: str) -> bytes: ...
-
-    def open(self, name: str) -> BinaryIO:
-        """A buffered, seekable stream."""
-
+class Place(Origin, Protocol):
     def create(self, name: str, content: bytes) -> bool:
         """Write all or nothing, unless the name is taken: then False."""
 
@@ -90,10 +67,6 @@ def locate(url: str) -> tuple[Place, str]:
         return open_place(str(path.parent)), path.name
     parent, _, name = url.rpartition("/")
     return open_place(parent + "/"), name
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith(".") or "/." in name
 
 
 @dataclass(frozen=True, slots=True)

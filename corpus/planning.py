@@ -5,6 +5,7 @@ A planner stages its shards in a folder of its own and then creates the next ste
 write freezes the boundaries; whoever loses it throws its shards away and adopts the winner's.
 """
 
+import logging
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +17,7 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel
 
 from ..rules.errors import Outage, UsageError
-from .inputs import InputFile
+from .files import InputFile
 from .manifest import PlannedFile
 from .overlap import overlapped
 from .places import Place
@@ -26,6 +27,8 @@ from .settings import ReadSettings
 from .shards import Shard, cut, encode_records
 
 _ROW_UNITS = {"line": "each line", "paragraph": "each blank-line paragraph", "file": "the whole file"}
+
+log = logging.getLogger(__name__)
 
 
 class Step(BaseModel):
@@ -98,24 +101,29 @@ def step_file(number: int) -> str:
 
 def match_inputs(plan: Plan, inputs: Sequence[InputFile]) -> dict[str, InputFile]:
     """The inputs by their names in the run. Refuses a planned file that has changed or gone."""
-    planned, found = plan.files, {file.name: file for file in inputs}
-    # Naming one more folder moves the root that names start from, so a file may come back under another.
-    moved = {
-        (PurePosixPath(name).name, file.fingerprint): name
-        for name, file in planned.items()
-        if name not in found
-    }
-    matched = {}
-    for file in inputs:
-        name = file.name
-        if moved and name not in planned:
-            name = moved.pop((PurePosixPath(name).name, file.fingerprint), name)
-        matched[name] = file.renamed(name)
-    if gone := [name for name in planned if name not in matched]:
+    planned = {name: file.fingerprint for name, file in plan.files.items()}
+    matched = {file.name: file for file in inputs if file.name in planned}
+    matched = {name: file for name, file in matched.items() if file.fingerprint == planned[name]}
+    # Naming one more folder moves the root that names start from, so a file may come back under another
+    # name, and a new file under its old one.
+    moved = defaultdict(list)
+    for name in sorted(planned.keys() - matched.keys()):
+        moved[PurePosixPath(name).name, planned[name]].append(name)
+    new = {}
+    for file in [file for file in inputs if file.name not in matched]:
+        if moved and (names := moved.get((PurePosixPath(file.name).name, file.fingerprint))):
+            matched[names.pop(0)] = file
+        else:
+            new[file.name] = file
+    if gone := [name for name in planned if name not in matched and name not in new]:
         raise UsageError(f"{_some(gone)}: in this run but no longer in the input; restore it or use a new -o")
-    if changed := [name for name, file in planned.items() if matched[name].fingerprint != file.fingerprint]:
+    if changed := [name for name in planned if name not in matched]:
         raise UsageError(f"{_some(changed)}: changed since this run began; restore it or use a new -o")
-    return matched
+    for name, file in new.items():
+        while name in matched:
+            name = f"{PurePosixPath(file.url).parents[name.count('/')].name}/{name}"
+        matched[name] = file
+    return {name: file.renamed(name) for name, file in matched.items()}
 
 
 def stage_step(
@@ -180,6 +188,10 @@ def _new_records(
     unread = (file for name, file in inputs.items() if name not in planned or not planned[name].complete)
     for fingerprint, file in overlapped(lambda file: (file.fingerprint, file.preloaded()), unread):
         earlier, source = planned.get(file.name), open_source(file, reading)
+        # Whoever names a column, as `check` does, may well mean the exports.
+        if file.listed and not (reading.text_column or reading.simplified_column) and source.is_export():
+            log.warning("Left out %s, which levelmill wrote; to read it, give its name", file.url)
+            continue
         rows = first = earlier.rows if earlier else 0
         for record in islice(source.records(), first, None if room is None else first + room):
             rows += 1

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ..rules.errors import UsageError
 from ..rules.levels import Level
 from ..rules.outcomes import Reason, Status
-from .inputs import InputFile
+from .files import InputFile
 from .manifest import Retry
 from .planning import match_inputs, reread, stage
 from .records import Record

@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from os import fsencode
 from typing import Any
 
 import pyarrow as pa
 
 from ..rules.errors import Outage, UsageError
-from .inputs import InputFile
+from .files import InputFile
+from .inputs import EXPORTS
 from .leftovers import drop_leftovers
 from .manifest import Manifest, Retry, describe_change
 from .overlap import overlapped
@@ -204,6 +207,12 @@ class Run:
         self.place.replace(_SUCCESS, b"")
         if self.place.find(step_file(len(plan.steps))) and self.pending():  # another driver added files
             self.place.delete([_SUCCESS])
+
+    def note_export(self, url: str) -> None:
+        """So that it is never taken for input. A run that may only be read can still be exported."""
+        with suppress(UsageError):
+            noted = self.place.read(EXPORTS).splitlines() if self.place.find(EXPORTS) else []
+            self.place.replace(EXPORTS, b"\n".join(sorted({*noted, fsencode(open_place(url).url)})))
 
     def finished(self) -> bool:
         return self.place.find(_SUCCESS) is not None

@@ -10,7 +10,7 @@ from functools import partial
 from ..rules.errors import UsageError
 from ..rules.levels import Level
 from ..rules.lexicon import fold
-from .inputs import InputFile
+from .files import InputFile
 from .places import locate
 from .readers import is_readable, open_source
 from .readers.delimited import open_delimited

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from ...rules.errors import UsageError
-from ..inputs import InputFile
+from ..files import InputFile
 from ..records import Record
 from ..settings import ReadSettings, RowUnit
 from .delimited import open_delimited
@@ -36,7 +36,8 @@ FORMATS = {
     ".txt": Format(open_text),
     ".md": Format(open_markdown),
 }
-FORMAT_NAMES = f"{' '.join(FORMATS)} (text formats may add {' '.join(COMPRESSIONS)})"
+_EXPORT_COLUMNS = {"source_file", "source_row", "original", "simplified", "status"}
+_FOR_PANDOC = (".docx", ".odt", ".rtf", ".epub", ".html", ".htm")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,10 @@ class Source:
         """What a row is, if the file is plain text."""
         return self.rows.row_unit
 
+    def is_export(self) -> bool:
+        with closing(self.rows.read()) as rows:
+            return any(row.cells.keys() >= _EXPORT_COLUMNS for row in islice(rows, 1))
+
     def records(self) -> Generator[Record, None, None]:
         # Plain text has no columns for the flags to name, and may share a folder with files that do.
         settings = ReadSettings() if self.row_unit else self.settings
@@ -68,10 +73,19 @@ def is_readable(name: str) -> bool:
     return _format(name) is not None
 
 
+def unreadable_advice(name: str) -> str:
+    suffix = _suffixes(name)[1]
+    if suffix == ".pdf":
+        return "convert it first, with `pdftotext NAME.pdf`"
+    if suffix in _FOR_PANDOC:
+        return f"convert it first, with `pandoc NAME{suffix} -t gfm -o NAME.md`"
+    return f"an input's name must end in {' '.join(FORMATS)} (text formats may add {' '.join(COMPRESSIONS)})"
+
+
 def open_source(file: InputFile, settings: ReadSettings) -> Source:
     found = _format(file.entry.name)
     if found is None:
-        raise UsageError(f"cannot read {file.url}: an input's name must end in {FORMAT_NAMES}")
+        raise UsageError(f"cannot read {file.url}: {unreadable_advice(file.entry.name)}")
     file = file.preloaded()
     if _suffixes(file.entry.name)[1] in COMPRESSIONS:
         refuse_bomb(file)

@@ -1,13 +1,14 @@
 """CSV and TSV, with whichever separator makes a header of the first rows."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 
 from ...rules.outcomes import Reason
-from ..inputs import InputFile
+from ..files import InputFile
 from ..settings import ReadSettings
 from .grids import HEADER_SEARCH_ROWS, Header, find_header, is_filled
 from .rows import MAX_ROW_CHARS, Row, Rows, byte_fault, require_columns
@@ -15,6 +16,8 @@ from .streams import detect_encoding, read_lines
 
 # The first is found in no text, and wins only where the header is one cell: there a comma divides nothing.
 _SEPARATORS = "\x1f,\t;|"
+# How a line inside a cell begins if it is indented, or is an item of a pasted list.
+_LIST_ITEM = re.compile(r"(?:\W?|\w{1,3}[.)])\t")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
 
@@ -60,15 +63,38 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
             taken.append(line)
             yield line
 
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
-                yield cells if taken[0].strip() else []
-                taken.clear()
-            return
-        except csv.Error:
-            line = taken[0].rstrip("\n")
-            returned.extendleft(reversed(taken[1:]))
+    def rows(source: Iterator[str]) -> Iterator[list[str]]:
+        for cells in csv.reader(source, delimiter=separator, strict=True, skipinitialspace=True):
+            if separator == "\t" and len(taken) > 1 and _are_rows(taken, len(cells)):
+                raise csv.Error
+            row = cells if taken[0].strip() else []
             taken.clear()
+            yield row
+
+    def rewind() -> None:
+        returned.extendleft(reversed(taken))
+        taken.clear()
+
+    while True:
+        with suppress(csv.Error):
+            yield from rows(feed())
+            return
+        rewind()
+        try:
+            yield next(rows(_standard_quotes(line, separator) for line in feed()))
+        except csv.Error:
+            line = taken.pop(0).rstrip("\n")
+            rewind()
             # Many writers of TSV, and of one-column files, quote nothing: there a quote is just text.
             yield line.split(separator) if separator in "\t\x1f" else line
+
+
+def _are_rows(lines: list[str], width: int) -> bool:
+    """Whether what reads as a cell of several lines is a quotation that runs over several rows."""
+    is_full = all(line.count("\t") == width - 1 > 0 for line in lines)
+    return is_full and not all(map(_LIST_ITEM.match, lines[1:]))
+
+
+def _standard_quotes(line: str, separator: str) -> str:
+    """Spark and MySQL put a backslash before a quote, and people leave spaces after one."""
+    return re.sub(f'" +(?=[{separator}]|$)', '"', line.replace('\\"', '""'))

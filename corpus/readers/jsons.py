@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from ...rules.errors import UsageError
 from ...rules.outcomes import Reason
-from ..inputs import InputFile
+from ..files import InputFile
 from ..settings import ReadSettings
 from .rows import Row, Rows, byte_fault, columns_for, require_columns
 from .streams import read_head, read_lines
@@ -26,7 +26,8 @@ def open_json_lines(file: InputFile, settings: ReadSettings) -> Rows:
     # Some writers put one array in a .jsonl file. A list with more lines after it is only a broken row.
     first, _, rest = _head(file, encoding).partition("\n")
     is_array = first.strip() == "[" or (first.startswith("[") and not rest.strip())
-    return _checked(file, (_array if is_array else _lines)(file, encoding, settings), settings)
+    rows = _items(_load_array(file, encoding), encoding, settings) if is_array else _lines(file, encoding)
+    return _checked(file, rows, settings)
 
 
 def open_json(file: InputFile, settings: ReadSettings) -> Rows:
@@ -34,10 +35,23 @@ def open_json(file: InputFile, settings: ReadSettings) -> Rows:
     encoding = _encoding(file, settings)
     head = _head(file, encoding)
     is_lines = head.startswith("{") and head[1:].partition("\n")[0].strip()
-    return _checked(file, (_lines if is_lines else _array)(file, encoding, settings), settings)
+    rows = _lines(file, encoding) if is_lines else _items(_load_array(file, encoding), encoding, settings)
+    if table := _from_columns(rows):
+        rows = _items(table, encoding, settings)
+    return _checked(file, rows, settings)
 
 
-def _lines(file: InputFile, encoding: str, settings: ReadSettings) -> Rows:
+def _from_columns(rows: Rows) -> list[object]:
+    """The rows of a file that is one object of columns, as pandas saves a table; else none."""
+    with closing(rows.read()) as stream:
+        first = list(islice(stream, 2))
+    cells = first[0].cells if len(first) == 1 else {}
+    columns = {name: column for name, column in cells.items() if isinstance(column, dict)}
+    labels = dict.fromkeys(chain(*columns.values())) if len(columns) == len(cells) else {}
+    return [{name: column.get(label) for name, column in columns.items()} for label in labels]
+
+
+def _lines(file: InputFile, encoding: str) -> Rows:
     def read() -> Generator[Row, None, None]:
         with closing(read_lines(file, encoding)) as lines:
             yield from map(_parse, filter(None, map(str.strip, lines)))
@@ -45,9 +59,7 @@ def _lines(file: InputFile, encoding: str, settings: ReadSettings) -> Rows:
     return Rows(read, encoding)
 
 
-def _array(file: InputFile, encoding: str, settings: ReadSettings) -> Rows:
-    items = _load_array(file, encoding)
-
+def _items(items: list[object], encoding: str, settings: ReadSettings) -> Rows:
     def read() -> Generator[Row, None, None]:
         for item in items:
             if isinstance(item, dict | list):

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from ..inputs import InputFile
+from ..files import InputFile
 from ..places import Entry, Folder
 from ..records import Record
 from ..settings import ReadSettings

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...rules.errors import UsageError
-from ..inputs import InputFile
+from ..files import InputFile
 from ..settings import ReadSettings
 from .rows import Row, Rows, require_columns
 from .streams import refuse_expansion

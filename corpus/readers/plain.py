@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import groupby, islice
 
-from ..inputs import InputFile
+from ..files import InputFile
 from ..settings import ReadSettings, RowUnit
 from .rows import MAX_ROW_CHARS, Row, Rows, too_long
 from .streams import detect_encoding, read_lines

@@ -2,11 +2,8 @@
 
 import codecs
 import io
-import re
-from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
@@ -14,7 +11,7 @@ import chardet
 import pyarrow as pa
 
 from ...rules.errors import Outage, UsageError
-from ..inputs import InputFile
+from ..files import InputFile
 from .rows import MAX_ROW_CHARS, too_long
 
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
@@ -26,13 +23,9 @@ FREE_EXPANSION_BYTES = 64 * 2**20
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ENCODINGS = (*_UNICODE, "ascii", "cp1252", "mac-roman", "cp1251", "kz1048", "ptcp154")
 _HEAD_BYTES = 2**20
-_BLOCK = 128
-_SAMPLE_BLOCKS = 128
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_NON_ASCII = re.compile(rb"[\x80-\xff]+")
-# In Windows-1252 these are ÿ and þ, which English does not use; as damage they are common.
-_NO_EVIDENCE = {b"\xff", b"\xfe", b"\xff\xfe"}
-_TOP_BITS = bytes(byte & (0xF0 if byte >= 0xE0 else 0xC0) for byte in range(256))
+# chardet's confidence grows with a text's length. Its lead was 0.004 in a wrong choice of Mac Roman, and
+# 0.017 or more in OneStopEnglish's right ones.
+_CLEAR_LEAD = 0.01
 # Text copied from PDFs has control codes for quotes, and would pass for binary data.
 _CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(0x0E, 0x20)), b" " * 0x12)
 
@@ -67,44 +60,35 @@ def refuse_expansion(file: str, packed: int, unpacked: int) -> None:
 
 def read_head(file: InputFile) -> bytes:
     with open_bytes(file) as stream:
-        return stream.read(_HEAD_BYTES)
+        return stream.read(_HEAD_BYTES + 1)  # the last tells chardet that the file goes on
 
 
 def detect_encoding(file: InputFile) -> str:
-    found = chardet.detect(_sample(file), include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise UsageError(f"{file.name} does not look like text; check its name's ending, or give --encoding")
-    return codecs.lookup(found["encoding"].replace("ascii", "utf-8")).name
-
-
-def _sample(file: InputFile) -> bytes:
-    """The file's first block and its non-ASCII ones, wherever they lie, without their oddest bytes."""
-    with open_bytes(file) as stream:
-        chunks = iter(lambda: stream.read(_HEAD_BYTES), b"")
-        first = stream.read(_BLOCK)
-        blocks = (c[at : at + _BLOCK] for c in chunks if not c.isascii() for at in range(0, len(c), _BLOCK))
-        sample = first + b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE_BLOCKS))
-    if sample.startswith(_MARKS):
-        return sample
-    odd = _oddest(_NON_ASCII.findall(sample))
-    kept = _NON_ASCII.sub(lambda run: b" " * len(run[0]) if run[0] in odd else run[0], sample)
-    return kept.translate(_CONTROLS_TO_SPACES)
-
-
-def _oddest(runs: list[bytes]) -> set[bytes]:
-    """Those of a shape that is rare in the file, up to a quarter: one stray byte would rule out UTF-8."""
-
-    def shapes(run: bytes) -> list[bytes]:
-        padded = b" " + run.translate(_TOP_BITS) + b" "
-        return [padded[at : at + 3] for at in range(len(run))]
-
-    counts = Counter(shape for run in runs for shape in shapes(run))
-    ranked = sorted(
-        (min(counts[shape] for shape in shapes(run)), len(run) > 1, -len(run), run) for run in runs
+    head = read_head(file).translate(_CONTROLS_TO_SPACES)
+    best, *others = chardet.detect_all(
+        head, ignore_threshold=True, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS
     )
-    return {
-        run for count, _, _, run in ranked[: (len(runs) + 2) // 4] if count <= max(1, len(runs) // 8)
-    } | _NO_EVIDENCE
+    if best["encoding"] is None:
+        raise UsageError(f"{file.name} does not look like text; check its name's ending, or give --encoding")
+    encoding = codecs.lookup(best["encoding"].replace("ascii", "utf-8")).name
+    if not encoding.startswith("utf") and _is_mostly_utf8(head):
+        raise UsageError(
+            f"{file.name} is UTF-8 with some invalid bytes; --encoding utf-8 skips the rows that hold them"
+        )
+    rivals = [other for other in others if best["confidence"] - other["confidence"] < _CLEAR_LEAD]
+    if rivals and encoding != "cp1252":  # which is so much the commonest that it needs no lead
+        raise UsageError(
+            f"cannot tell whether {file.name} is {best['encoding']} or {rivals[0]['encoding']}; "
+            "save it as UTF-8, or give --encoding"
+        )
+    return encoding
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """After one stray byte, chardet is sure of some other encoding, which would garble every row."""
+    text = content.decode(errors="ignore")
+    valid = len(text.encode())
+    return valid - len(text) >= len(content) - valid
 
 
 def read_lines(file: InputFile, encoding: str, longest: int = MAX_ROW_CHARS) -> Generator[str, None, None]:

@@ -3,14 +3,13 @@
 import logging
 import warnings
 import zipfile
-import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from ...rules.errors import UsageError
-from ..inputs import InputFile
+from ...rules.errors import Outage, UsageError
+from ..files import InputFile
 from ..settings import ReadSettings
 from .grids import HEADER_SEARCH_ROWS, find_header, is_filled
 from .rows import Row, Rows, require_columns
@@ -18,7 +17,6 @@ from .streams import refuse_expansion
 
 # A workbook's strings are all loaded before its first row is.
 MAX_UNPACKED_BYTES = 500 * 10**6
-_DAMAGED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, EOFError, OSError)
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +57,11 @@ def _sheets(file: InputFile) -> Iterator[list[Any]]:
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
             yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        except _DAMAGED as error:
+        except (UsageError, Outage):
+            raise
+        except Exception as error:  # openpyxl has no error of its own, and fails in any way on an odd file
             cause = str(error).partition("\n")[0]
-            raise UsageError(f"cannot read {file.name} as a workbook ({cause}); save it again") from None
+            raise UsageError(f"cannot read {file.name} as a workbook ({cause}); save it as CSV") from None
 
 
 def _cells(sheet: Any) -> Iterator[list[object]]:

@@ -41,7 +41,9 @@ def export(
         run, replace(choice, by_part=True) if review and run.manifest().command != "pairs" else choice
     )
     if not suffix:
-        return _to_folder(selection, output, unfinished)
+        exported = _to_folder(selection, output, unfinished)
+        run.note_export(output)
+        return exported
     schema, tables = _content(selection, suffix, tsar, review)
     place, name = locate(output)
     with place.replacing(name) as path:
@@ -49,6 +51,7 @@ def export(
             TEXT_WRITERS[suffix](path, schema, tables, codec)
         else:
             WRITERS[suffix](path, schema, tables)
+    run.note_export(output)
     return Exported(selection.rows, unfinished, selection.fallbacks)
 
 

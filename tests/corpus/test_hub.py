@@ -97,7 +97,7 @@ def test_a_data_set_a_folder_a_glob_and_a_file(hub, path, expected):
 
 
 def test_a_large_file_is_read_by_ranges(hub, monkeypatch):
-    monkeypatch.setattr("levelmill.corpus.inputs._PRELOAD_BYTES", 0)
+    monkeypatch.setattr("levelmill.corpus.files._PRELOAD_BYTES", 0)
     assert texts(DATASET) == ["Three.", "One.", "Two."]
 
 

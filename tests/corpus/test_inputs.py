@@ -35,6 +35,15 @@ def test_files_folders_and_globs(root, caplog):
         found("/photo.png")
 
 
+@pytest.mark.parametrize(
+    ("name", "tool"), [("a.docx", "pandoc"), ("a.HTML", "pandoc"), ("a.pdf", "pdftotext")]
+)
+def test_a_document_format_is_refused_with_the_way_to_convert_it(tmp_path, name, tool):
+    (tmp_path / name).touch()
+    with pytest.raises(UsageError, match=f"convert it first, with `{tool} "):
+        find_inputs([str(tmp_path / name)])
+
+
 def test_name_and_fingerprint_follow_the_content_alone(tmp_path, monkeypatch):
     def seen(pattern):
         return [(file.name, file.fingerprint) for file in find_inputs([pattern])]

@@ -14,6 +14,7 @@ import pytest
 from levelmill.corpus import leftovers
 from levelmill.corpus.store import AlreadyCommitted, Run
 from levelmill.corpus.tally import tally_run
+from levelmill.jobs.export import export
 from levelmill.rules.errors import Outage, UsageError
 from support.runs import complete, echoed, plan_run, write_rows
 
@@ -120,6 +121,35 @@ def test_naming_a_second_folder_does_not_redo_the_first(corpus, out, tmp_path):
     other = write_rows(tmp_path / "other/m.jsonl", [{"id": "new", "text": "More."}])
     for _ in range(2):
         assert ids(complete(plan_run(out, corpus, other)[0])) == [*IDS, "new"]
+
+
+def test_a_new_file_may_come_under_the_name_of_an_old_one(out, tmp_path):
+    old, new = (
+        write_rows(tmp_path / name / "x.jsonl", [{"id": name, "text": "Hi."}]) for name in ("a/23", "a")
+    )
+    complete(plan_run(out, old)[0])
+    for inputs in ([old, new], [tmp_path / "a"]):
+        run, plan = plan_run(out, *inputs)
+        assert (ids(complete(run)), list(plan.files)) == (["a/23", "a"], ["x.jsonl", "a/x.jsonl"])
+
+
+@pytest.mark.parametrize("name", ["done.jsonl", "done.csv", "done.xlsx", "done.parquet"])
+def test_an_exported_table_in_the_input_folder_is_left_out(corpus, out, tmp_path, name):
+    export(complete(plan_run(out, corpus)[0]).url, str(corpus / name))
+    assert plan_run(out, corpus)[1].rows == plan_run(tmp_path / "second", corpus)[1].rows == 7
+    assert plan_run(tmp_path / "named", corpus / name)[1].rows == 7
+
+
+def test_a_run_in_the_input_folder_is_left_out_with_its_exports(tmp_path, out):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.txt").write_text("One.")
+    write_rows(folder / "theirs/manifest.json", [{"text": "Two."}])
+    run = complete(plan_run(folder / "run", folder / "a.txt")[0])
+    for name in ("simple/", "simple.txt"):
+        export(run.url, f"{folder}/{name}")
+    for url in (run.url, out):
+        assert list(plan_run(url, folder)[1].files) == ["a.txt", "theirs/manifest.json"]
+    assert plan_run(tmp_path / "again", f"{folder}/*/data/*.parquet")[1].rows == 1
 
 
 def test_the_limit_spans_files_and_can_be_raised(corpus, out):

@@ -10,7 +10,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from levelmill.corpus.inputs import find_inputs
 from levelmill.corpus.places import open_place
@@ -88,6 +88,9 @@ SAVED_AS = {
     "array.jsonl": json.dumps(OBJECTS),
     "indented.jsonl": json.dumps(OBJECTS, indent=2),
     "commas.jsonl": JSONL.replace("\n", ",\n"),
+    "pandas.json": json.dumps({name: dict(enumerate(row[name] for row in OBJECTS)) for name in OBJECTS[0]}),
+    "spaces.csv": CSV.replace('"\n', '" \n'),
+    "backslashes.csv": CSV.replace('""', '\\"'),
     "packed.jsonl.gz": gzip.compress(JSONL[:20].encode()) + gzip.compress(JSONL[20:].encode()),
     "packed.csv.zst": pa.compress(CSV.encode(), "zstd", asbytes=True),
     "packed.csv.bz2": bz2.compress(CSV.encode()),
@@ -137,45 +140,36 @@ def test_a_bad_json_line_costs_one_row(read, line, reason):
     assert texts(read("a.jsonl", line + b'\n{"text": "Fine."}')) == [reason, "Fine."]
 
 
-@pytest.mark.parametrize(("name", "header"), [("a.txt", b""), ("a.csv", b"text\n")])
-@pytest.mark.parametrize("position", [0, 1, 2])
-def test_a_stray_byte_in_utf8_costs_one_row(read, name, header, position):
-    lines = ["It’s a café.".encode(), "“Yes” he said.".encode()]
-    expected = [line.decode() for line in lines]
-    lines.insert(position, b"A \xff byte.")
-    expected.insert(position, "invalid_bytes")
-    assert texts(read(name, header + b"\n".join(lines))) == expected
-
-
 @pytest.mark.parametrize(
     "line", ["“It’s naïve” – the café’s owner said so.", "Қала әкімі жаңа көпірдің құрылысын бастады."]
 )
-def test_a_stray_byte_anywhere_garbles_no_other_row(read, line):
+def test_a_stray_byte_in_utf8_is_refused_and_then_costs_one_row(read, line):
     for at in range(len(line.encode())):
         damaged = line.encode()[:at] + b"\x92\xe9\xff"[at % 3 :][:1] + line.encode()[at:]
-        assert texts(read("a.txt", damaged + "\nFine, née Brontë.".encode())) == [
-            "invalid_bytes",
-            "Fine, née Brontë.",
-        ]
+        content = damaged + "\nFine, née Brontë.".encode()
+        with pytest.raises(UsageError, match="--encoding utf-8"):
+            read("a.txt", content)
+        assert texts(read("a.txt", content, encoding="utf-8")) == ["invalid_bytes", "Fine, née Brontë."]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "utf-8"])
-def test_the_encoding_is_found_after_megabytes_of_ascii(read, encoding):
-    last = "The café’s owner said “hello” and didn’t wait."
-    assert (
-        texts(
-            read(
-                "a.txt",
-                ("This is what the people of the town said. " * 60_000 + "\n" + last).encode(encoding),
-            )
-        )[-1]
-        == last
-    )
+def test_an_encoding_in_doubt_is_asked_for(read):
+    text = "Düsseldorf’s council will purchase additional buses."
+    content = delimited([(1, text), (2, text)]).encode("cp1252")
+    with pytest.raises(UsageError, match=r"Windows-1252.*--encoding"):
+        read("a.csv", content)
+    assert texts(read("a.csv", content, encoding="cp1252")) == [text, text]
 
 
-def test_one_odd_byte_in_an_ascii_file(read):
-    assert texts(read("a.txt", b"A \xff byte.\nFine.")) == ["invalid_bytes", "Fine."]
-    assert texts(read("a.txt", b"It\x92s here.\nFine.")) == ["It’s here.", "Fine."]
+@pytest.mark.parametrize("encoding", ["kz1048", "ptcp154", "utf-16"])
+def test_kazakh_encodings(read, encoding):
+    text = "Қала әкімі жаңа көпірдің құрылысын бастады. Бұл жұмыс келесі жылы аяқталады."
+    assert texts(read("a.txt", text.encode(encoding))) == [text]
+
+
+@pytest.mark.parametrize("shift", ["", "x"])
+def test_a_character_at_the_end_of_the_first_megabyte(read, shift):
+    text = shift + "қ" * 600_000
+    assert texts(read("a.txt", text)) == [text]
 
 
 def test_an_ascii_file_is_utf8(tmp_path):
@@ -193,6 +187,12 @@ def test_a_json_array_of_strings(read):
         ('id,text\n1,"Never closed\n2,Fine.\n3,"Fine, too."\n', ["broken_row", "Fine.", "Fine, too."]),
         ("id,text\n1,Not, quoted\n2\n3,Fine.,,\n", ["broken_row", "empty_text", "Fine."]),
         ('id\ttext\n1\t"No," she said.\n', ['"No," she said.']),
+        (
+            'id\ttext\n1\t"We will\n2\tbuild\n3\tit."\n4\tHe left.\n',
+            ['"We will', "build", 'it."', "He left."],
+        ),
+        ('id\ttext\n1\t"Bring:\n•\tbread\n2.\tmilk"\n', ["Bring:\n•\tbread\n2.\tmilk"]),
+        ('text,id\n"In C:\\new, yes."  ,1\n"In C:\\",2\n', ["In C:\\new, yes.", "In C:\\"]),
         ('text\nOne, two; three.\n""\n', ["One, two; three.", "empty_text"]),
     ],
 )
@@ -269,6 +269,14 @@ def test_a_file_cut_short_is_refused(read, name):
         read(name, SAVED_AS[name][:-20])
 
 
+def test_a_workbook_that_openpyxl_cannot_load_is_refused(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.create_chartsheet()
+    book.save(stream)
+    with pytest.raises(UsageError, match="save it as CSV"):
+        read("a.xlsx", stream.getvalue())
+
+
 def test_a_book_fits_in_a_row_and_a_bomb_is_refused(read):
     book = "It was a long, long night.\n" * 150_000
     assert texts(read("a.csv", delimited([("1", book)]))) == [book]
@@ -296,6 +304,8 @@ _CELL = st.text(st.sampled_from('ab ,;|"\t\n’қ'), min_size=1).map(lambda text
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.lists(st.tuples(_CELL, _CELL), min_size=1, max_size=4), st.sampled_from(",;\t|"))
 def test_any_well_formed_csv_comes_back_as_written(read, rows, separator):
+    # A cell whose lines hold tabs can be just like several rows.
+    assume(separator != "\t" or not any({"\t", "\n"} <= set("".join(row)) for row in rows))
     records = read("any.csv", delimited(rows, delimiter=separator))
     assert [(record.id, record.text) for record in records] == rows
 
