@@ -19,6 +19,7 @@ from . import status
 from .item import Item, Verdict
 from .joining import join
 from .settings import MethodSettings
+from .target import as_rated
 from .tools import Tools
 from .trace import trace_lines, trace_of
 
@@ -84,7 +85,8 @@ class RowWork(ABC, Generic[P]):
         async with self._slots:
             if skipped := status.of_unusable_passage(text, settings.item_words):
                 return [skipped] * len(targets)
-            rating, vocabulary = await tools.level(text), await tools.vocabulary(text)
+            rating = await tools.level(as_rated(text, settings.verdict))
+            vocabulary = await tools.vocabulary(text)
             keep = (*settings.verdict.keep, *markup(text))
             items = [Item(text, target, rating, vocabulary, keep, max_rounds, settings) for target in targets]
             return await _all(self._settle(item, passage) for item in items)
@@ -111,7 +113,9 @@ class RowWork(ABC, Generic[P]):
         ends = accumulate(map(len, paragraphs))
         groups = groupby(zip(ends, paragraphs, strict=True), lambda pair: pair[0] // _STRETCH_CHARACTERS)
         stretches = ["\n\n".join(text for _, text in group) for _, group in groups]
-        ratings = [await self._tools.level(stretch) for stretch in stretches]
+        ratings = [
+            await self._tools.level(as_rated(stretch, self._settings.verdict)) for stretch in stretches
+        ]
         if len({rating.level for rating in ratings}) == 1:
             return ratings[0].level
         return Level(int(fmean([rating.score for rating in ratings], list(map(len, stretches))) + 0.5))

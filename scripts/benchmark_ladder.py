@@ -5,8 +5,9 @@
     benchmark_ladder.py table      a row for each NAME and SET, and one for each NAME over all its sets
 
 A rewrite is good if it is usable, its source is not, and both readings of it in readings.tsv say `sound`.
-The sets are `rate`, 30 TSAR test items whose source is not usable; `rest`, the other 70; `other`, Wikipedia
-paragraphs and model-written notices, which the judge has no bounds for; and `trial`, for tuning.
+The sets are `test`, the TSAR test items in a seeded order; `rate`, the first 30 whose source is not usable;
+`rest`, the other 70; `other`, Wikipedia paragraphs and model-written notices, which the judge has no bounds
+for; and `trial`, for tuning.
 """
 
 import argparse
@@ -46,6 +47,8 @@ def item_set(name: str, folder: Path) -> list[Row]:
         ]
     items, chosen = read_items(DATA / "tsar/test.jsonl"), folder / "rate-items.txt"
     random.Random(0).shuffle(items)
+    if name == "test":
+        return items
     if not chosen.exists():
         copied = judge_for("test", folder)(items, [item["original"] for item in items])
         hard = [item["text_id"] for item, copy in zip(items, copied, strict=True) if not copy.usable]
@@ -142,7 +145,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("step", choices=["run", "sheet", "table"])
     parser.add_argument("name", nargs="?", default="ladder")
-    parser.add_argument("set", nargs="?", default="rate", choices=["rate", "rest", "other", "trial"])
+    parser.add_argument("set", nargs="?", default="rate", choices=["test", "rate", "rest", "other", "trial"])
     parser.add_argument("--method", default="ladder")
     parser.add_argument("--model", default="ibm-granite/granite-3.3-2b-instruct", help="for every role")
     parser.add_argument("--count", type=int, help="only the set's first items")

@@ -68,9 +68,6 @@ class Patchwork:
             for at in range(patch.block.first, patch.block.stop)
         ]
 
-    def is_rewritten(self, index: int) -> bool:
-        return self._source[index] not in self._cover()
-
     async def take(self, blocks: Sequence[Block], round: int) -> None:
         """Judges the best text that the new versions allow, and falls back until one is sound."""
         faults = await asyncio.gather(*(self._offer(block, round) for block in blocks))
@@ -79,6 +76,13 @@ class Patchwork:
         if not self._item.verdicts:
             fault = next(filter(None, faults), Fault(Reason.UNCHANGED))
             reject(self._item, " ".join(block.rewrite for block in blocks), round, fault)
+
+    def result(self) -> Verdict:
+        """Short of the target, the best cover is safer than the draft that comes nearest at any risk."""
+        chosen, own = best(self._item, self._item.verdicts), self._verdict_on(self._cover())
+        if isinstance(own, Draft) and not on_target(chosen):
+            return own
+        return chosen or self._item.verdicts[-1]
 
     def _cover(self) -> Sequence[Patch]:
         """The patches of least total cost that cover the source once, in order."""

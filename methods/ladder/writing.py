@@ -54,6 +54,7 @@ async def _ask(item: Item, tools: Tools, asked: Sequence[HardSentence], round: i
         words=distinct(word for sentence in asked for word in sentence.words),
         keep=terms_in(" ".join(sentences), item.keep),
     )
+    is_repeat = any(call.request.messages[-1].content == request for call in item.calls)
     system = Message("system", render(item, "ladder-system"))
 
     async def send(*shared: Message) -> Reply:
@@ -63,7 +64,7 @@ async def _ask(item: Item, tools: Tools, asked: Sequence[HardSentence], round: i
             [*shared, Message("user", request)],
             round=round,
             max_tokens=room_for(" ".join(sentences)) + 4 * len(sentences),
-            temperature=item.settings.ladder.temperature if round > 2 else 0,
+            temperature=item.settings.ladder.temperature if is_repeat else 0,
             shared=len(shared),
         )
 

@@ -118,10 +118,11 @@ async def test_a_rows_own_round_limit_wins_and_a_faulty_sentence_keeps_its_sourc
         (Reply("The group bought", 10, 5, cut_off=True), Reason.INCOMPLETE),
     ],
 )
-async def test_a_sentence_that_keeps_failing_is_given_up_with_its_reason(reply, reason):
+async def test_a_sentence_that_keeps_failing_is_sampled_and_then_fails_with_its_reason(reply, reason):
     script = Script(lambda role, request: reply)
     outcome = await script.simplify(FIRST)
-    assert (outcome.status, outcome.reason, outcome.rounds) == (Status.FAILED, reason, 3)
+    assert (outcome.status, outcome.reason, outcome.rounds) == (Status.FAILED, reason, 2)
+    assert [request.temperature for request in script.requests] == [0, 0.7]
 
 
 async def test_the_example_is_left_out_if_it_overflows_the_context():
