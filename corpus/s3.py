@@ -20,7 +20,7 @@ from botocore.config import Config
 from botocore.session import get_session
 
 from ..rules.errors import Outage, UsageError
-from .places import S3, Entry, is_hidden
+from .files import S3, Entry, is_hidden
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
