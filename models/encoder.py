@@ -114,7 +114,7 @@ class Int8Labse:
         self.max_tokens: int = _read(folder / "sentence_bert_config.json")["max_seq_length"]
         self._model = open_int8("labse", folder)
         self._weights = safe_open(folder / "model.safetensors", "numpy")
-        self._table = self._weights.get_slice(self._WORDS)  # type: ignore[no-untyped-call]
+        self._table = self._weights.get_slice(self._WORDS)
 
     def encode(self, texts: list[str]) -> Vectors:
         rows = ([[self._table[at] for at in self.tokenizer.encode(text).ids]] for text in texts)

@@ -3,7 +3,7 @@
 python scripts/benchmark_guards.py [DATA] [--chosen]
 
 It runs on one thread. No fitting saw these texts. `--chosen` measures the other half of the shared task's
-drafts instead, which chose the design and the threshold.
+drafts instead, which chose the base model and the threshold.
 """
 
 import argparse

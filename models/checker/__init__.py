@@ -87,7 +87,7 @@ def _on_cpu(folder: Path, weights: Path) -> Callable[[Sequence[Tokens]], list[Lo
 
     def infer(tokens: Tokens) -> Logits:
         blocks, each = session.run(None, {"ids": [tokens.ids], "marks": [tokens.marks]})
-        return Logits(*blocks[0].tolist(), each[0])
+        return Logits.of(blocks[0], each[0])
 
     return lambda batch: list(map(infer, batch))
 

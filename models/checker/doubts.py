@@ -25,6 +25,11 @@ class Logits:
     omits: float
     tokens: NDArray[np.float32]
 
+    @classmethod
+    def of(cls, block: NDArray[np.float32], tokens: NDArray[np.float32]) -> "Logits":
+        """The copy lets a batch's array be freed while one of its rows is cached."""
+        return cls(float(block[0]), float(block[1]), tokens.copy())
+
 
 def features(tokens: Tokens, logits: Logits) -> dict[str, float]:
     """The block's two logits, and a soft maximum over each side's tokens."""

@@ -31,7 +31,7 @@ class Network(nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         base = {name: value.float() for name, value in load_file(folder / "model.safetensors").items()}
-        self.words = nn.Embedding.from_pretrained(base["deberta.embeddings.word_embeddings.weight"])
+        self.words = nn.Buffer(base["deberta.embeddings.word_embeddings.weight"])
         self.norm = _norm(base, "deberta.embeddings.LayerNorm")
         positions = _norm(base, "deberta.encoder.LayerNorm")(base["deberta.encoder.rel_embeddings.weight"])
         self.layers = nn.ModuleList(
@@ -59,7 +59,7 @@ class Network(nn.Module):
         """Logits: for each row, that it is false and that it omits; for each token, that it is at fault."""
         length = ids.shape[1]
         buckets = self.buckets[LONGEST - length : LONGEST + length]
-        states = middle = self.norm(self.words(ids))
+        states = middle = self.norm(functional.embedding(ids, self.words))
         for number, layer in enumerate(self.layers):
             if number == FROZEN:
                 states = states + self.marks(marks)
@@ -82,7 +82,7 @@ def infer(network: Network, blocks: Sequence[Tokens]) -> list[Logits]:
         mask = (torch.arange(ids.shape[1]) < lengths).to(ids.device)
         whole, each = (logits.cpu().numpy() for logits in network(ids, marks, mask))
         for row, at in enumerate(batch):
-            found[at] = Logits(*whole[row].tolist(), each[row, : len(blocks[at].ids)].copy())
+            found[at] = Logits.of(whole[row], each[row, : len(blocks[at].ids)])
     return [found[at] for at in range(len(blocks))]
 
 

@@ -130,3 +130,10 @@ async def test_the_limits_on_risk_and_meaning_are_the_users(verdict, status):
 async def test_a_rewrite_that_is_harder_than_its_source_is_not_delivered():
     outcome = await prompt(Script([EASY], {EASY: Level.C2}))
     assert (outcome.status, outcome.reason, outcome.simplified) == (Status.FAILED, Reason.TOO_HARD, None)
+
+
+async def test_a_lost_number_is_a_fault_but_less_surely_a_false_one_than_a_changed_number():
+    outcomes = [await prompt(Script([text]), trace=True) for text in (EASY.replace("45 ", ""), WRONG)]
+    lost, changed = (outcome.trace[0]["rounds"][0]["candidates"][0] for outcome in outcomes)
+    assert lost["reason"] == changed["reason"] == Reason.NUMBER_CHANGED
+    assert 0 < lost["risk"] < changed["risk"] == 1
