@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from ..outcomes import Fault, Reason
 from .form import find_fragment, find_loop, find_other_language, find_remnant, find_talk
 from .literals import find_literal_change
-from .names import find_name_fault, name_changes
+from .names import find_name_fault, name_changes, names
 from .numbers import find_number_fault, number_changes
 from .passage import read
+from .quantities import quantities
 from .terms import find_lost_term, terms_in
 
-__all__ = ["FactChanges", "changed_facts", "find_fault", "terms_in"]
+__all__ = ["FactChanges", "changed_facts", "facts", "find_fault", "terms_in"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,14 @@ def find_fault(source: str, rewrite: str, keep: Sequence[str] = (), context: str
         or find_number_fault(old, new)
         or find_name_fault(old, new, read(context))
     )
+
+
+def facts(text: str) -> tuple[str, ...]:
+    """The names and numbers of a text: distinct, as written, in text order."""
+    passage = read(text)
+    found = [(name.first, name.text) for name in names(passage)]
+    found += [(quantity.first, quantity.text) for quantity in quantities(passage) if not quantity.is_loose]
+    return tuple(dict.fromkeys(written for _, written in sorted(found)))
 
 
 def changed_facts(source: str, rewrite: str) -> FactChanges:

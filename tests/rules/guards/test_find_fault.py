@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from levelmill.rules.guards import FactChanges, changed_facts, find_fault
+from levelmill.rules.guards import FactChanges, changed_facts, facts, find_fault
 from levelmill.rules.outcomes import Fault, Reason
 
 SOURCE = (
@@ -195,3 +195,8 @@ def test_any_pair_gets_a_verdict_and_a_copy_changes_no_fact(source, rewrite):
     assert isinstance(find_fault(source + " " + rewrite, rewrite + " " + source), Fault | None)
     assert changed_facts(source, source) == FactChanges((), ())
     assert not source.strip() or find_fault(source, source + " ") is None
+
+
+def test_facts_are_as_written_and_in_order():
+    text = "In 2011 New York spent £4 million on one park in New York."
+    assert facts(text) == ("2011", "New York", "£4 million")
