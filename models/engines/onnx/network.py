@@ -35,7 +35,7 @@ class Feed:
 
 
 class Network:
-    def __init__(self, folder: Path, threads: int, options: onnxruntime.SessionOptions | None = None) -> None:
+    def __init__(self, folder: Path, threads: int) -> None:
         shape = json.loads((folder / "shape.json").read_bytes())
         self._layers, self._heads, self._size = shape["layers"], shape["key_heads"], shape["head_size"]
         self._frequencies, self._amplitude = np.array(shape["frequencies"]), shape["amplitude"]
@@ -43,7 +43,7 @@ class Network:
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         files = [folder / f"{number}.onnx" for number in range(self._layers + 1)]
         self.weight_bytes = sum(file.stat().st_size for file in folder.iterdir())
-        self._stages = [onnxruntime.InferenceSession(file, options) for file in files]
+        self._stages = [onnxruntime.InferenceSession(file, _session_options(threads)) for file in files]
         lanes = max(count for count in range(1, threads + 1) if self._heads % count == 0)
         self._lanes = [
             slice(at, at + self._heads // lanes) for at in range(0, self._heads, self._heads // lanes)
@@ -129,3 +129,17 @@ def _weigh(queries: Floats, cells: Floats, causal: bool) -> tuple[Floats, Floats
 @cache
 def _future(count: int, group: int) -> Floats:
     return np.triu(np.full((count, count), -np.inf, np.float32), 1).repeat(group, axis=0)
+
+
+@cache
+def _session_options(threads: int) -> onnxruntime.SessionOptions:
+    """The stages run in turn, so they share one pool of memory, and their threads sleep in between."""
+    arena = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    where = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, onnxruntime.OrtMemType.DEFAULT)
+    onnxruntime.create_and_register_allocator(where, onnxruntime.OrtArenaCfg(0, -1, -1, -1))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.enable_mem_pattern = threads, False
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    return options
