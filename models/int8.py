@@ -52,6 +52,7 @@ def _converted(kind: str, folder: Path, others: tuple[Path, ...]) -> Path:
                 output = Path(scratch, "int8")
                 command = [
                     sys.executable,
+                    "-P",
                     "-m",
                     f"{__package__}.int8_export",
                     kind,
